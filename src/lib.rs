@@ -1,0 +1,2 @@
+//! Keeps a Boolean matrix factorization current while the data changes.
+#![no_std]
