@@ -37,17 +37,9 @@ impl Matrix {
     pub fn scaled(millions: u16, seed: u64) -> Self {
         let times = |count: u32| count.saturating_mul(millions.into());
         let (rows, columns, height) = (times(100_000), times(10_000), times(700));
-        let plan = Plan {
-            rows,
-            columns,
-            rank: 32,
-            height,
-            width: 40,
-            seed,
-        };
+        let plan = Plan { rows, columns, rank: 32, height, width: 40, seed };
         let noise = 200_000 * u64::from(millions);
-        plan.matrix(0.1, noise)
-            .expect("a matrix that fits in memory")
+        plan.matrix(0.1, noise).expect("a matrix that fits in memory")
     }
 
     /// The error of the planted factors.
@@ -83,15 +75,10 @@ impl Plan {
         last_row.resize(self.columns as usize, u32::MAX);
         let (mut missed, mut extra) = (0, 0);
         for row in 0..self.rows {
-            let mut claim =
-                |column: u32| std::mem::replace(&mut last_row[column as usize], row) != row;
+            let mut claim = |column: u32| std::mem::replace(&mut last_row[column as usize], row) != row;
             let mut free = self.columns;
             while let Some((_, index)) = memberships.next_if(|&(member, _)| member == row) {
-                for &column in factors[index as usize]
-                    .columns
-                    .iter()
-                    .filter(|&&column| claim(column))
-                {
+                for &column in factors[index as usize].columns.iter().filter(|&&column| claim(column)) {
                     free -= 1;
                     if random.chance(dropped) {
                         extra += 1;
@@ -103,22 +90,13 @@ impl Plan {
             while noisy_rows.next_if_eq(&row).is_some() {
                 if free > 0 {
                     let mut draws = std::iter::repeat_with(|| random.below(self.columns));
-                    ones.extend(
-                        draws
-                            .find(|&column| claim(column))
-                            .map(|column| (row, column)),
-                    );
+                    ones.extend(draws.find(|&column| claim(column)).map(|column| (row, column)));
                     free -= 1;
                     missed += 1;
                 }
             }
         }
         random.shuffle(&mut ones);
-        Ok(Matrix {
-            factors,
-            ones,
-            missed,
-            extra,
-        })
+        Ok(Matrix { factors, ones, missed, extra })
     }
 }

@@ -63,14 +63,7 @@ impl Plan {
         }
         let share_of = |lines: u32| ((high * f64::from(lines)).round() as u32).max(1);
         let (height, width) = (share_of(rows), share_of(columns));
-        Ok(Self {
-            rows,
-            columns,
-            rank,
-            height,
-            width,
-            seed: 0,
-        })
+        Ok(Self { rows, columns, rank, height, width, seed: 0 })
     }
 
     /// The 500 × 700 matrices of Miettinen's synthetic experiments.
@@ -83,14 +76,7 @@ impl Plan {
 
     /// 1,000 × 800 with factors of 50 × 40: the plan of the drifting streams.
     pub fn drift(rank: u32) -> Self {
-        Self {
-            rows: 1000,
-            columns: 800,
-            rank,
-            height: 50,
-            width: 40,
-            seed: 0,
-        }
+        Self { rows: 1000, columns: 800, rank, height: 50, width: 40, seed: 0 }
     }
 
     /// The same plan with another seed.
@@ -113,8 +99,7 @@ impl Plan {
         if self.rows == 0 || self.columns == 0 {
             return Err(Error::EmptyMatrix);
         }
-        let fits =
-            (1..=self.rows).contains(&self.height) && (1..=self.columns).contains(&self.width);
+        let fits = (1..=self.rows).contains(&self.height) && (1..=self.columns).contains(&self.width);
         if count > 0 && !fits {
             return Err(Error::FactorSize);
         }
@@ -130,16 +115,13 @@ impl Plan {
 }
 
 fn power(base: f64, exponent: u32) -> f64 {
-    (0..u32::BITS).rev().fold(1.0, |result: f64, bit| {
-        result * result * if exponent >> bit & 1 == 1 { base } else { 1.0 }
-    })
+    (0..u32::BITS)
+        .rev()
+        .fold(1.0, |result: f64, bit| result * result * if exponent >> bit & 1 == 1 { base } else { 1.0 })
 }
 
 pub(crate) fn check_share(share: f64) -> Result<(), Error> {
-    (0.0..=1.0)
-        .contains(&share)
-        .then_some(())
-        .ok_or(Error::Share)
+    (0.0..=1.0).contains(&share).then_some(()).ok_or(Error::Share)
 }
 
 /// An empty vector with room for `len` items, so that an absurd size is an error and no abort.

@@ -18,11 +18,7 @@ pub struct Phase {
 impl Phase {
     /// A phase that keeps as many factors as its rank allows.
     pub fn new(rank: u32, events: u64) -> Self {
-        Self {
-            rank,
-            replaced: 0,
-            events,
-        }
+        Self { rank, replaced: 0, events }
     }
 
     /// The same phase, with new factors in place of the `replaced` oldest.
@@ -49,19 +45,12 @@ impl Plan {
         let mut factors = Vec::new();
         let mut planted = Vec::new();
         for phase in phases {
-            let kept = (factors.len() as u32)
-                .saturating_sub(phase.replaced)
-                .min(phase.rank);
+            let kept = (factors.len() as u32).saturating_sub(phase.replaced).min(phase.rank);
             factors.drain(..factors.len() - kept as usize);
             factors.extend(self.draw(phase.rank - kept, &mut random)?);
             planted.push((factors.clone(), phase.events));
         }
-        Ok(Stream {
-            plan: *self,
-            noise,
-            phases: planted,
-            seed: random.bits(),
-        })
+        Ok(Stream { plan: *self, noise, phases: planted, seed: random.bits() })
     }
 }
 
@@ -83,16 +72,10 @@ impl Stream {
         let mut random = Random::new(Random::new(self.seed ^ phase as u64).bits());
         (0..*events).map(move |_| {
             if factors.is_empty() || random.chance(self.noise) {
-                return (
-                    random.below(self.plan.rows),
-                    random.below(self.plan.columns),
-                );
+                return (random.below(self.plan.rows), random.below(self.plan.columns));
             }
             let Factor { rows, columns } = &factors[random.index(factors.len())];
-            (
-                rows[random.index(rows.len())],
-                columns[random.index(columns.len())],
-            )
+            (rows[random.index(rows.len())], columns[random.index(columns.len())])
         })
     }
 

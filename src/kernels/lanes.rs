@@ -1,0 +1,74 @@
+//! Operations between a word of 64 bits and the 64 counters that those bits stand for.
+
+/// One counter for each bit of a word.
+pub(crate) type Lanes = [i32; 64];
+
+/// The positions of a word's set bits, lowest first.
+#[derive(Clone, Copy)]
+pub(crate) struct Bits(pub u64);
+
+impl Iterator for Bits {
+    type Item = usize;
+
+    #[inline(always)]
+    fn next(&mut self) -> Option<usize> {
+        let word = self.0;
+        self.0 &= word.wrapping_sub(1);
+        (word != 0).then(|| word.trailing_zeros() as usize % 64)
+    }
+}
+
+/// Adds `delta` to the lanes whose bit is set.
+#[inline(always)]
+pub(crate) fn add_where(lanes: &mut Lanes, bits: u64, delta: i32) {
+    // Halves keep the bits as wide as the counters, which is what lets this become vector code.
+    for (half, bits) in lanes.as_chunks_mut::<32>().0.iter_mut().zip([bits as u32, (bits >> 32) as u32]) {
+        for (lane, count) in half.iter_mut().enumerate() {
+            *count = count.wrapping_add(delta & -i32::from(bits & (1 << lane) != 0));
+        }
+    }
+}
+
+/// The bits of the lanes that are greater than `bound`.
+#[inline(always)]
+pub(crate) fn lanes_above(lanes: &Lanes, bound: i32) -> u64 {
+    let mut halves = [0u32; 2];
+    for (bits, half) in halves.iter_mut().zip(lanes.as_chunks::<32>().0) {
+        for (lane, &count) in half.iter().enumerate() {
+            *bits |= u32::from(count > bound) << lane;
+        }
+    }
+    u64::from(halves[0]) | u64::from(halves[1]) << 32
+}
+
+/// The bits of the entries that equal `value`.
+#[inline(always)]
+pub(crate) fn equal_in_bucket(bucket: &[u32; 8], value: u32) -> u32 {
+    #[cfg(all(target_arch = "x86_64", target_feature = "sse2"))]
+    // SAFETY: SSE2 is on for the whole build, and the two unaligned loads cover the bucket exactly.
+    unsafe {
+        use core::arch::x86_64::*;
+        let (halves, value) = (bucket.as_ptr().cast::<__m128i>(), _mm_set1_epi32(value as i32));
+        let equal = |half| _mm_movemask_ps(_mm_castsi128_ps(_mm_cmpeq_epi32(half, value))) as u32;
+        equal(_mm_loadu_si128(halves)) | equal(_mm_loadu_si128(halves.add(1))) << 4
+    }
+    #[cfg(not(all(target_arch = "x86_64", target_feature = "sse2")))]
+    bucket.iter().enumerate().fold(0, |bits, (lane, &entry)| bits | u32::from(entry == value) << lane)
+}
+
+/// Starts loading `place` into the cache, where the CPU can.
+#[inline(always)]
+pub(crate) fn prefetch<T>(place: Option<&T>) {
+    let Some(place) = place.map(core::ptr::from_ref) else { return };
+    #[cfg(all(target_arch = "x86_64", target_feature = "sse"))]
+    // SAFETY: SSE is on for the whole build, and a prefetch has no effect that a program can see.
+    unsafe {
+        core::arch::x86_64::_mm_prefetch(place.cast(), core::arch::x86_64::_MM_HINT_T0);
+    }
+    #[cfg(target_arch = "aarch64")]
+    // SAFETY: a prefetch has no effect that a program can see.
+    unsafe {
+        core::arch::asm!("prfm pldl1keep, [{}]", in(reg) place, options(nostack, readonly, preserves_flags));
+    }
+    let _ = place;
+}

@@ -1,0 +1,8 @@
+//! What a factorization is judged by: its cost, and its description length.
+
+mod costs;
+mod length;
+
+pub(crate) use costs::Costs;
+pub use costs::MAX_COST;
+pub(crate) use length::Totals;

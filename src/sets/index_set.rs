@@ -1,0 +1,216 @@
+//! The 1s of one line: a set of slots that changes form with its size.
+
+use super::cuckoo::{self, Bucket, SLOTS_PER_BUCKET, VACANT};
+use super::{bit, set_bits};
+use crate::error::Result;
+use crate::kernels::prefetch;
+use crate::memory::{Block, Heap, List};
+
+const INLINE: usize = 7;
+const SMALLEST_TABLE: usize = 4;
+
+/// Inline while tiny, then a cuckoo table, then a bitmap once that is no larger.
+pub(crate) enum IndexSet {
+    Inline { len: u8, slots: [u32; INLINE] },
+    Table { len: u32, buckets: Block<Bucket> },
+    Bitmap { len: u32, words: Block<u64> },
+}
+
+/// A set's storage, for routines that treat a bitmap by whole words.
+pub(crate) enum Stored<'a> {
+    /// Slots in no order, among entries of [`IndexSet::VACANT`].
+    Entries(&'a [u32]),
+    Words(&'a [u64]),
+}
+
+impl IndexSet {
+    pub const EMPTY: Self = Self::Inline { len: 0, slots: [VACANT; INLINE] };
+    pub const VACANT: u32 = VACANT;
+
+    /// An empty set in the smallest form that holds `capacity` slots below `universe`.
+    pub fn with_capacity(heap: &Heap, capacity: usize, universe: u32) -> Result<Self> {
+        if capacity <= INLINE {
+            return Ok(Self::EMPTY);
+        }
+        let buckets = capacity.div_ceil(SLOTS_PER_BUCKET).max(SMALLEST_TABLE);
+        // The slack keeps a bitmap from being copied for every new line of the other side.
+        let words = (universe as usize + universe as usize / 4).div_ceil(64);
+        Ok(if words * size_of::<u64>() <= buckets * size_of::<Bucket>() {
+            Self::Bitmap { len: 0, words: List::filled(heap, words, 0)?.into_block()? }
+        } else {
+            Self::Table { len: 0, buckets: List::filled(heap, buckets, [VACANT; 8])?.into_block()? }
+        })
+    }
+
+    #[inline(always)]
+    pub fn len(&self) -> u32 {
+        match self {
+            Self::Inline { len, .. } => u32::from(*len),
+            Self::Table { len, .. } | Self::Bitmap { len, .. } => *len,
+        }
+    }
+
+    #[inline(always)]
+    pub fn stored(&self) -> Stored<'_> {
+        match self {
+            Self::Inline { len, slots } => Stored::Entries(&slots[..usize::from(*len)]),
+            Self::Table { buckets, .. } => Stored::Entries(buckets.as_flattened()),
+            Self::Bitmap { words, .. } => Stored::Words(words),
+        }
+    }
+
+    /// The slots, in an order that depends on the layout: no result may depend on it.
+    pub fn iter(&self) -> impl Iterator<Item = u32> + Clone + '_ {
+        let (entries, words): (&[u32], &[u64]) = match self.stored() {
+            Stored::Entries(entries) => (entries, &[]),
+            Stored::Words(words) => (&[], words),
+        };
+        let entries = entries.iter().copied().filter(|&slot| slot != VACANT);
+        entries.chain(set_bits(words).map(|slot| slot as u32))
+    }
+
+    /// Visits the slots in rising order without allocating, in passes that each sort what fits in `buffer`.
+    pub fn try_for_each_sorted(&self, buffer: &mut [u32], mut visit: impl FnMut(u32) -> Result<()>) -> Result<()> {
+        let Stored::Entries(entries) = self.stored() else {
+            return self.iter().try_for_each(visit);
+        };
+        let mut from = 0;
+        while from != VACANT {
+            let (mut len, mut below) = (0, VACANT);
+            for &slot in entries {
+                buffer[len] = slot;
+                len += usize::from(slot.wrapping_sub(from) < below - from);
+                if len == buffer.len() {
+                    len = buffer.len() * 3 / 4;
+                    below = *buffer.select_nth_unstable(len).1;
+                }
+            }
+            buffer[..len].sort_unstable();
+            buffer[..len].iter().try_for_each(|&slot| visit(slot))?;
+            from = below;
+        }
+        Ok(())
+    }
+
+    #[inline(always)]
+    pub fn contains(&self, slot: u32) -> bool {
+        match self {
+            Self::Inline { slots, .. } => slots.iter().fold(false, |found, &held| found | (held == slot)),
+            Self::Table { buckets, .. } => cuckoo::contains(buckets, slot),
+            Self::Bitmap { words, .. } => {
+                words.get(slot as usize / 64).is_some_and(|word| word & bit(slot as usize) != 0)
+            }
+        }
+    }
+
+    /// Starts loading the memory that a lookup of `slot` would read.
+    #[inline(always)]
+    pub fn prefetch(&self, slot: u32) {
+        match self {
+            Self::Inline { .. } => {}
+            Self::Table { buckets, .. } => cuckoo::prefetch_homes(buckets, slot),
+            Self::Bitmap { words, .. } => prefetch(words.get(slot as usize / 64)),
+        }
+    }
+
+    /// Adds a slot that is not there yet. Every slot of the set is below `universe`.
+    #[inline(always)]
+    pub fn insert(&mut self, heap: &Heap, slot: u32, universe: u32) -> Result<()> {
+        if self.insert_in_place(slot) { Ok(()) } else { self.grow_and_insert(heap, slot, universe) }
+    }
+
+    #[inline(always)]
+    fn insert_in_place(&mut self, slot: u32) -> bool {
+        match self {
+            Self::Inline { len, slots } => {
+                let Some(entry) = slots.get_mut(usize::from(*len)) else { return false };
+                *entry = slot;
+                *len += 1;
+            }
+            Self::Table { len, buckets } => {
+                if *len as usize >= buckets.len() * SLOTS_PER_BUCKET || !cuckoo::insert(buckets, slot) {
+                    return false;
+                }
+                *len += 1;
+            }
+            Self::Bitmap { len, words } => {
+                let Some(word) = words.get_mut(slot as usize / 64) else { return false };
+                *word |= bit(slot as usize);
+                *len += 1;
+            }
+        }
+        true
+    }
+
+    #[inline(never)]
+    fn grow_and_insert(&mut self, heap: &Heap, slot: u32, universe: u32) -> Result<()> {
+        let mut capacity = self.len() as usize;
+        loop {
+            capacity = capacity.saturating_mul(2).max(INLINE + 1);
+            if let Some(mut grown) = self.copy(heap, capacity, universe)?
+                && grown.insert_in_place(slot)
+            {
+                *self = grown;
+                return Ok(());
+            }
+        }
+    }
+
+    /// The same slots in the form for `capacity`, or `None` in the rare case that they collide there.
+    fn copy(&self, heap: &Heap, capacity: usize, universe: u32) -> Result<Option<Self>> {
+        let mut copy = Self::with_capacity(heap, capacity, universe)?;
+        if let (Self::Bitmap { len, words }, Stored::Words(old)) = (&mut copy, self.stored()) {
+            let common = old.len().min(words.len());
+            words[..common].copy_from_slice(&old[..common]);
+            *len = self.len();
+            return Ok(Some(copy));
+        }
+        Ok(self.iter().all(|slot| copy.insert_in_place(slot)).then_some(copy))
+    }
+
+    /// Takes out `slot`, and says whether it was there. Never allocates.
+    #[inline]
+    pub fn remove(&mut self, slot: u32) -> bool {
+        match self {
+            Self::Inline { len, slots } => {
+                let Some(at) = slots.iter().position(|&held| held == slot) else { return false };
+                *len -= 1;
+                slots[at] = slots[usize::from(*len)];
+                slots[usize::from(*len)] = VACANT;
+            }
+            Self::Table { len, buckets } => {
+                if !cuckoo::remove(buckets, slot) {
+                    return false;
+                }
+                *len -= 1;
+            }
+            Self::Bitmap { len, words } => {
+                let bit = bit(slot as usize);
+                let Some(word) = words.get_mut(slot as usize / 64).filter(|word| **word & bit != 0) else {
+                    return false;
+                };
+                *word &= !bit;
+                *len -= 1;
+            }
+        }
+        true
+    }
+
+    /// Moves to a smaller form once the set has dwindled to a sixth of its room. On failure it stays as it is.
+    #[inline]
+    pub fn release_slack(&mut self, heap: &Heap, universe: u32) -> Result<()> {
+        let room = match self {
+            Self::Inline { .. } => return Ok(()),
+            Self::Table { buckets, .. } => size_of_val(&buckets[..]),
+            Self::Bitmap { words, .. } => size_of_val(&words[..]),
+        };
+        let len = self.len() as usize;
+        let oversized = room > SMALLEST_TABLE * size_of::<Bucket>() && len * 6 < room / size_of::<u32>();
+        if (oversized || len <= INLINE / 2)
+            && let Some(smaller) = self.copy(heap, len * 2, universe)?
+        {
+            *self = smaller;
+        }
+        Ok(())
+    }
+}

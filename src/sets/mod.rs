@@ -1,0 +1,8 @@
+//! Sets of slots, each shaped for one use.
+
+mod bitmap;
+mod cuckoo;
+mod index_set;
+
+pub(crate) use bitmap::{Marks, SlotSet, bit, set_bits};
+pub(crate) use index_set::{IndexSet, Stored};

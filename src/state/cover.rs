@@ -1,0 +1,452 @@
+//! The factors of a matrix, with the counts that make every gain and the error known at all times.
+
+use super::flip::Survey;
+use super::masks::Masks;
+use super::{Cell, Cells, Factor, Half, Pair, Rule, Side, Tally};
+use crate::error::{Error, Result};
+use crate::kernels::{Bits, Kernel, Lanes, prefetch};
+use crate::memory::List;
+use crate::objective::{Costs, Totals};
+use crate::progress::Pulse;
+use crate::sets::{Marks, SlotSet, bit, set_bits};
+
+/// Factors by index. An index is a bit in the lines' masks, and is used again once its factor has gone.
+pub(super) struct Factors(List<Option<Factor>>);
+
+impl core::ops::Index<usize> for Factors {
+    type Output = Factor;
+
+    #[inline(always)]
+    fn index(&self, index: usize) -> &Factor {
+        self.0[index].as_ref().expect("indices come from masks, which name living factors only")
+    }
+}
+
+impl core::ops::IndexMut<usize> for Factors {
+    #[inline(always)]
+    fn index_mut(&mut self, index: usize) -> &mut Factor {
+        self.0[index].as_mut().expect("indices come from masks, which name living factors only")
+    }
+}
+
+/// What a cover keeps for every line of one side, besides the scores.
+pub(super) struct Lines {
+    pub masks: Masks,
+    /// Each line's uncovered 1s.
+    pub missed: List<Lanes>,
+    /// The factors whose half on this side has words queued.
+    pub unsettled: Marks,
+    /// Lines that may be left with no 1 and no factor.
+    pub idle: SlotSet,
+    /// The words of lines that every table has room for.
+    pub room: usize,
+}
+
+/// A factorization of some [`Cells`], which every method that needs them is handed. Several covers can stand over the
+/// same cells while these do not change, which is how a fit works beside the model's own factors.
+pub(crate) struct Cover {
+    pub(super) factors: Factors,
+    pub(super) lines: Pair<Lines>,
+    pub(super) covered: Tally,
+    pub(super) survey: Survey,
+    pub(super) costs: Costs,
+    /// Whether some factor may have an empty side.
+    pub(super) any_hollow: bool,
+    rank: usize,
+    pub kernel: Kernel,
+    /// The id of the next new factor.
+    pub next_id: u64,
+    /// Work done so far. It wraps; callers take differences. It depends on the data alone, never on its layout.
+    pub work: u64,
+}
+
+impl Cover {
+    /// No factors over `cells`.
+    pub fn new(cells: &Cells, costs: Costs, kernel: Kernel) -> Result<Self> {
+        let heap = cells.heap();
+        let lines = Pair::from_fn(|_| Lines {
+            masks: Masks::new(heap),
+            missed: List::new(heap),
+            unsettled: Marks::new(heap),
+            idle: SlotSet::new(heap),
+            room: 0,
+        });
+        let mut cover = Self {
+            factors: Factors(List::new(heap)),
+            lines,
+            covered: Tally::default(),
+            survey: Survey::new(heap),
+            costs,
+            any_hollow: false,
+            rank: 0,
+            kernel,
+            next_id: 1,
+            work: 0,
+        };
+        for side in Side::BOTH {
+            cover.make_room(side, cells.slots(side))?;
+            for (missed, slot) in cover.lines[side].missed.as_flattened_mut().iter_mut().zip(0..cells.slots(side)) {
+                *missed = cells.line(side, slot).len() as i32;
+            }
+        }
+        Ok(cover)
+    }
+
+    /// No factors, with this cover's costs and kernel, and ids that go on from its own.
+    pub fn successor(&self, cells: &Cells) -> Result<Self> {
+        Ok(Self { next_id: self.next_id, ..Self::new(cells, self.costs, self.kernel)? })
+    }
+
+    /// The same factors, counted at other costs.
+    pub fn with_costs(&self, cells: &Cells, costs: Costs) -> Result<Self> {
+        let mut cover = Self { next_id: self.next_id, ..Self::new(cells, costs, self.kernel)? };
+        for (index, factor) in self.factors() {
+            let [rows, columns] =
+                Side::BOTH.map(|side| List::collect(cells.heap(), factor.halves[side].members().iter()));
+            let copy = cover.candidate_of(cells, Pair([&rows?, &columns?]), &mut Pulse::new(None))?;
+            cover.reserve_index(index)?;
+            cover.attach(cells, index, Factor { id: factor.id, version: factor.version, ..copy });
+        }
+        Ok(cover)
+    }
+
+    #[inline(always)]
+    pub fn costs(&self) -> Costs {
+        self.costs
+    }
+
+    /// The number of factors.
+    #[inline(always)]
+    pub fn rank(&self) -> usize {
+        self.rank
+    }
+
+    #[inline(always)]
+    pub fn factor(&self, index: usize) -> &Factor {
+        &self.factors[index]
+    }
+
+    /// The factors with their indices, lowest first.
+    pub fn factors(&self) -> impl Iterator<Item = (usize, &Factor)> + Clone {
+        self.factors.0.iter().enumerate().filter_map(|(index, factor)| Some((index, factor.as_ref()?)))
+    }
+
+    /// The factor that is worth least, the first of equals.
+    pub fn weakest(&self) -> Option<(usize, &Factor)> {
+        self.factors().min_by_key(|(_, factor)| factor.worth(self.costs))
+    }
+
+    /// The indices of a line's factors, as bits.
+    #[inline(always)]
+    pub fn mask(&self, side: Side, slot: u32) -> &[u64] {
+        self.lines[side].masks.of(slot as usize)
+    }
+
+    /// The indices of the factors that cover a cell.
+    #[inline(always)]
+    pub fn covering(&self, cell: Cell) -> impl Iterator<Item = usize> + Clone + '_ {
+        let [row, column] = Side::BOTH.map(|side| self.mask(side, cell[side]));
+        let common = row.iter().zip(column).map(|(row, column)| row & column).enumerate();
+        common.flat_map(|(word, bits)| Bits(bits).map(move |lane| word * 64 + lane))
+    }
+
+    /// Each line's uncovered 1s, by slot.
+    #[inline(always)]
+    pub fn missed_by_line(&self, side: Side) -> &[Lanes] {
+        &self.lines[side].missed
+    }
+
+    #[inline]
+    pub fn missed(&self, cells: &Cells) -> u64 {
+        cells.ones() - self.covered.ones
+    }
+
+    #[inline]
+    pub fn extra(&self) -> u64 {
+        self.covered.cells - self.covered.ones
+    }
+
+    #[inline]
+    pub fn cost(&self, cells: &Cells) -> u64 {
+        self.costs.of(self.missed(cells), self.extra())
+    }
+
+    pub fn totals(&self, cells: &Cells) -> Totals {
+        let [rows, columns] = Side::BOTH.map(|side| cells.directory(side).len().into());
+        Totals { rows, columns, ones: cells.ones(), covered: self.covered.cells, covered_ones: self.covered.ones }
+    }
+
+    pub fn description_length(&self, cells: &Cells) -> f64 {
+        let sizes = self.factors().map(|(_, factor)| (factor.len(Side::Rows), factor.len(Side::Columns)));
+        self.totals(cells).bits(sizes)
+    }
+
+    #[inline(always)]
+    pub fn charge(&mut self, work: u64) {
+        self.work = self.work.wrapping_add(work);
+    }
+
+    /// The work done since `self.work` was `start`.
+    #[inline(always)]
+    pub fn work_since(&self, start: u64) -> u64 {
+        self.work.wrapping_sub(start)
+    }
+
+    /// Makes room for `slots` lines in every table, so that no flip has to allocate.
+    #[inline]
+    pub(super) fn make_room(&mut self, side: Side, slots: u32) -> Result<()> {
+        let words = (slots as usize).div_ceil(64);
+        if words <= self.lines[side].room {
+            return Ok(());
+        }
+        let most = self.costs.max_lines() as usize / 64;
+        if words > most {
+            return Err(Error::LimitExceeded("a side holds fewer than 2^31 / (miss_cost + extra_cost) lines"));
+        }
+        self.resize(side, (words + (words / 8).min(16)).min(most))
+    }
+
+    fn resize(&mut self, side: Side, words: usize) -> Result<()> {
+        let lines = &mut self.lines[side];
+        lines.room = lines.room.min(words);
+        lines.masks.resize(words * 64)?;
+        lines.missed.resize(words, [0; 64])?;
+        lines.idle.resize(words)?;
+        for factor in self.factors.0.iter_mut().flatten() {
+            factor.halves[side].resize(words)?;
+        }
+        self.survey.resize(words.max(self.lines[side.other()].room))?;
+        self.lines[side].room = words;
+        Ok(())
+    }
+
+    /// Gives memory back once the lines fill under a quarter of the room.
+    pub(super) fn release_slack(&mut self, side: Side, slots: u32) -> Result<()> {
+        let words = (slots as usize).div_ceil(64).max(1);
+        if words * 4 > self.lines[side].room {
+            return Ok(());
+        }
+        self.resize(side, words)?;
+        self.recheck();
+        let lines = &mut self.lines[side];
+        let tables = lines.masks.release_slack().and(lines.missed.release_slack()).and(lines.idle.release_slack());
+        let halves = self.factors.0.iter_mut().flatten().map(|factor| factor.halves[side].release_slack());
+        halves.fold(tables.and(self.survey.release_slack()), Result::and)
+    }
+
+    /// An empty candidate.
+    pub fn candidate(&mut self, cells: &Cells) -> Result<Factor> {
+        let mut halves = Pair::from_fn(|_| Half::new(cells.heap(), self.costs.tiling));
+        for side in Side::BOTH {
+            halves[side].resize(self.lines[side].room)?;
+            self.charge(100 + u64::from(cells.slots(side)) / 8);
+        }
+        Ok(Factor { halves, id: 0, version: 0, own: Tally::default(), ones: 0 })
+    }
+
+    /// A candidate with these members, which may repeat. Fails in tiling if it covers a 0.
+    pub fn candidate_of(&mut self, cells: &Cells, members: Pair<&[u32]>, pulse: &mut Pulse<'_>) -> Result<Factor> {
+        let mut candidate = self.candidate(cells)?;
+        // A flip walks the other half, so the long side goes first, while that is empty.
+        let long = if members[Side::Rows].len() > members[Side::Columns].len() { Side::Rows } else { Side::Columns };
+        for side in [long, long.other()] {
+            for &slot in members[side] {
+                if !candidate.halves[side].members().contains(slot) {
+                    let start = self.work;
+                    self.flip_candidate(cells, &mut candidate, side, slot);
+                    pulse.beat(self.work_since(start))?;
+                }
+            }
+        }
+        if self.costs.tiling && candidate.own.cells != candidate.own.ones {
+            return Err(Error::InvalidArgument("in tiling, no factor may cover a 0"));
+        }
+        Ok(candidate)
+    }
+
+    /// Adds a factor with these members, unless a side is empty.
+    pub fn add_factor(&mut self, cells: &Cells, members: Pair<&[u32]>, pulse: &mut Pulse<'_>) -> Result<()> {
+        if members.0.iter().all(|slots| !slots.is_empty()) {
+            let (candidate, index) = (self.candidate_of(cells, members, pulse)?, self.vacancy()?);
+            self.attach(cells, index, candidate);
+        }
+        Ok(())
+    }
+
+    /// The lowest unused index, with room reserved for a factor there.
+    pub fn vacancy(&mut self) -> Result<usize> {
+        let index = self.factors.0.iter().position(Option::is_none).unwrap_or(self.factors.0.len());
+        self.reserve_index(index).map(|()| index)
+    }
+
+    pub fn reserve_index(&mut self, index: usize) -> Result<()> {
+        while self.factors.0.len() <= index {
+            for lines in &mut self.lines.0 {
+                lines.masks.widen(index)?;
+                lines.unsettled.resize(index + 1)?;
+            }
+            self.factors.0.push(None)?;
+        }
+        Ok(())
+    }
+
+    /// Makes a candidate the factor at a vacant index.
+    pub fn attach(&mut self, cells: &Cells, index: usize, mut candidate: Factor) {
+        if candidate.id == 0 {
+            (candidate.id, candidate.version) = (self.next_id, 1);
+            self.next_id += 1;
+        }
+        self.lay(cells, &candidate, 1);
+        self.toggle_masks(cells, index, &candidate);
+        self.any_hollow |= candidate.is_hollow();
+        self.factors.0[index] = Some(candidate);
+        self.rank += 1;
+        self.lines.0.iter_mut().for_each(|lines| lines.unsettled.insert(index));
+    }
+
+    /// Takes a factor out. What comes back is a candidate with exact gains.
+    pub fn detach(&mut self, cells: &Cells, index: usize) -> Factor {
+        let factor = self.factors.0[index].take().expect("only living factors are detached");
+        self.rank -= 1;
+        self.lines.0.iter_mut().for_each(|lines| lines.unsettled.remove(index));
+        self.toggle_masks(cells, index, &factor);
+        self.lay(cells, &factor, -1);
+        factor
+    }
+
+    fn toggle_masks(&mut self, cells: &Cells, index: usize, factor: &Factor) {
+        for side in Side::BOTH {
+            let lines = &mut self.lines[side];
+            factor.halves[side].members().iter().for_each(|slot| {
+                lines.masks.toggle(slot, index);
+                if cells.line(side, slot).len() == 0 {
+                    lines.idle.insert(slot);
+                }
+            });
+            self.charge(factor.len(side).into());
+        }
+    }
+
+    /// Drops the factors that have an empty side.
+    #[inline]
+    pub fn drop_hollow(&mut self, cells: &Cells) {
+        if core::mem::take(&mut self.any_hollow) {
+            for index in 0..self.factors.0.len() {
+                if self.factors.0[index].as_ref().is_some_and(Factor::is_hollow) {
+                    self.detach(cells, index);
+                }
+            }
+        }
+    }
+
+    /// Counts a cell that has become 1 (`step` 1) or 0 (-1). Returns whether it is uncovered and one of its lines now
+    /// loses nothing by joining a factor of the other.
+    #[inline(always)]
+    pub(super) fn count_cell(&mut self, cell: Cell, step: i32) -> bool {
+        let delta = step * (self.costs.miss + self.costs.extra) as i32;
+        let Self { factors, lines: Pair([rows, columns]), .. } = self;
+        let Pair([row, column]) = Pair::from_fn(|side| cell[side] as usize);
+        let masks = Pair([rows.masks.of(row), columns.masks.of(column)]);
+        let mut unsettled = Pair([&mut rows.unsettled, &mut columns.unsettled]);
+        let (mut covers, mut last) = (0, 0);
+        for (word, (row, column)) in masks[Side::Rows].iter().zip(masks[Side::Columns]).enumerate() {
+            for lane in Bits(row & column) {
+                (covers, last) = (covers + 1, word * 64 + lane);
+                factors[last].ones = factors[last].ones.wrapping_add_signed(step.into());
+            }
+        }
+        let mut stirred = false;
+        if covers == 0 {
+            rows.missed.as_flattened_mut()[row] += step;
+            columns.missed.as_flattened_mut()[column] += step;
+            for side in Side::BOTH {
+                let slot = cell[side] as usize;
+                for index in set_bits(masks[side.other()]) {
+                    let half = &mut factors[index].halves[side];
+                    // Tiling never covers a 0, so it only ever sets and clears uncovered cells.
+                    half.add_inside(slot / 64, bit(slot), step);
+                    if half.add_to_line(slot, delta) {
+                        unsettled[side].insert(index);
+                        stirred = true;
+                    }
+                }
+            }
+            return stirred;
+        }
+        let one = Tally { cells: 0, ones: 1 };
+        self.covered.shift(one, step);
+        if covers == 1 {
+            let factor = &mut factors[last];
+            factor.own.shift(one, step);
+            for side in Side::BOTH {
+                if factor.halves[side].add_to_line(cell[side] as usize, delta) {
+                    unsettled[side].insert(last);
+                }
+            }
+        }
+        false
+    }
+
+    #[inline(always)]
+    pub fn prefetch_line(&self, side: Side, slot: u32) {
+        prefetch(self.mask(side, slot).first());
+        prefetch(self.lines[side].missed.as_flattened().get(slot as usize));
+    }
+
+    /// Starts loading the scores that a change of this cell would move.
+    #[inline(always)]
+    pub fn prefetch_scores(&self, cell: Cell) {
+        for side in Side::BOTH {
+            for index in set_bits(self.mask(side.other(), cell[side.other()])) {
+                self.factors[index].halves[side].prefetch(cell[side]);
+            }
+        }
+    }
+
+    /// Queues every word that could hold a line to flip. Needed when the [`Rule`] changes.
+    pub fn recheck(&mut self) {
+        for (index, factor) in self.factors.0.iter_mut().enumerate() {
+            for side in Side::BOTH {
+                if let Some(factor) = factor {
+                    factor.halves[side].recheck();
+                    self.lines[side].unsettled.insert(index);
+                }
+            }
+        }
+    }
+
+    /// False only if no line wants to flip.
+    #[inline(always)]
+    pub fn may_be_unsettled(&mut self) -> bool {
+        self.lines.0.iter_mut().any(|lines| lines.unsettled.first().is_some())
+    }
+
+    /// The lowest factor from `index` on whose half on `side` has words queued.
+    #[inline(always)]
+    pub fn first_unsettled(&self, side: Side, index: usize) -> Option<usize> {
+        self.lines[side].unsettled.first_from(index)
+    }
+
+    /// [`Half::next_flips`] of a factor. Whoever leaves some of them undone calls `revisit`.
+    #[inline]
+    pub fn next_flips(&mut self, index: usize, side: Side, rule: Rule) -> Option<(u32, u64)> {
+        let flips = self.factors[index].halves[side].next_flips(self.kernel, rule);
+        if flips.is_none() {
+            self.lines[side].unsettled.remove(index);
+        }
+        flips
+    }
+
+    /// Queues a line of a factor for another look.
+    pub fn revisit(&mut self, index: usize, side: Side, slot: u32) {
+        self.factors[index].halves[side].revisit(slot);
+        self.lines[side].unsettled.insert(index);
+    }
+
+    /// Takes a flip back, version and all.
+    pub fn unflip(&mut self, cells: &Cells, index: usize, side: Side, slot: u32) {
+        self.flip(cells, index, side, slot);
+        self.factors[index].version -= 2;
+        self.revisit(index, side, slot);
+    }
+}

@@ -1,0 +1,10 @@
+//! What the factors do when the data changes.
+
+mod adaptive;
+mod online;
+mod settle;
+mod updater;
+
+pub(crate) use adaptive::Adaptive;
+pub(crate) use settle::Cursor;
+pub(crate) use updater::Updater;
