@@ -44,6 +44,7 @@ mod options;
 mod sets;
 mod state;
 
+mod fit;
 mod grow;
 mod update;
 
@@ -53,6 +54,7 @@ mod snapshot;
 mod model;
 
 pub use error::{Error, Result};
+pub use fit::{FitOptions, Method};
 pub use kernels::Kernel;
 pub use memory::{AllocateHook, FreeHook, Hooks, Memory};
 pub use model::{Batch, Event, HostBytes, Model};

@@ -44,6 +44,13 @@ impl<T> List<T> {
         Ok(list)
     }
 
+    /// Replaces the items, keeping the room. If that fails, some of the new ones are there.
+    #[inline]
+    pub fn refill(&mut self, items: impl IntoIterator<Item = T>) -> Result<()> {
+        self.clear();
+        items.into_iter().try_for_each(|item| self.push(item))
+    }
+
     pub fn heap(&self) -> &Heap {
         self.0.allocator()
     }

@@ -1,6 +1,7 @@
 //! The public API: one type, with its methods in a file for each job.
 
 mod events;
+mod fit;
 mod queries;
 mod stored;
 

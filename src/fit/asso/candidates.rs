@@ -1,0 +1,111 @@
+//! Asso's candidates: for each line, the lines that have at least a share τ of its 1s.
+
+use core::ops::Range;
+
+use crate::error::Result;
+use crate::fit::draft::Draft;
+use crate::fit::options::TAU_PARTS;
+use crate::fit::tally::{Bar, Question, Tally};
+use crate::memory::List;
+use crate::random::mix;
+use crate::state::Side;
+
+/// The end of a chain of positions.
+const NONE: u32 = u32::MAX;
+
+/// One candidate, which stands for all the lines that give the same set.
+struct Candidate {
+    /// The first and the last of those lines that are unused, by their position in slot order.
+    first: u32,
+    last: u32,
+    /// Its place in `members`. Once that is full, candidates are made again whenever they are needed.
+    stored: Option<Range<usize>>,
+}
+
+pub(super) struct Candidates<'a> {
+    side: Side,
+    tau: u32,
+    no_factors: &'a Draft,
+    by_slot: List<u32>,
+    /// For each position, the next one with the same candidate.
+    next: List<u32>,
+    list: List<Candidate>,
+    members: List<u32>,
+}
+
+impl<'a> Candidates<'a> {
+    pub fn new(tally: &mut Tally<'_, '_>, no_factors: &'a Draft, side: Side, tau: u32) -> Result<Self> {
+        let (heap, lines) = (tally.matrix.heap(), &tally.matrix.lines[side]);
+        let mut by_slot = List::collect(heap, 0..lines.len())?;
+        by_slot.sort_unstable_by_key(|&line| lines.slot(line));
+        let next = List::filled(heap, by_slot.len(), NONE)?;
+        let mut all = Self { side, tau, no_factors, by_slot, next, list: List::new(heap), members: List::new(heap) };
+
+        let room = 4 * tally.matrix.ones() + 256 * u64::from(lines.len());
+        // A collision only forgets a candidate, which is then kept twice.
+        let mut by_hash = List::filled(heap, 2 * all.by_slot.len(), (0, NONE))?;
+        let mut seen_at = List::filled(heap, all.by_slot.len(), NONE)?;
+        let mut set = List::new(heap);
+        for position in 0..lines.len() {
+            all.associate(tally, position, &mut set)?;
+            let hash = set.iter().fold(0u64, |hash, &line| hash.wrapping_add(mix(u64::from(line) + 1)));
+            let bucket = &mut by_hash[(hash % (2 * u64::from(lines.len()))) as usize];
+            if let Some(twin) = all.stored(bucket.1 as usize).filter(|twin| bucket.0 == hash && twin.len() == set.len())
+            {
+                set.iter().for_each(|&line| seen_at[line as usize] = position);
+                if twin.iter().all(|&line| seen_at[line as usize] == position) {
+                    let last = core::mem::replace(&mut all.list[bucket.1 as usize].last, position);
+                    all.next[last as usize] = position;
+                    continue;
+                }
+            }
+            let place = all.members.len()..all.members.len() + set.len();
+            let stored = (place.end as u64 <= room).then_some(place);
+            if stored.is_some() {
+                all.members.extend_from_slice(&set)?;
+                *bucket = (hash, all.list.len() as u32);
+            }
+            all.list.push(Candidate { first: position, last: position, stored })?;
+        }
+        Ok(all)
+    }
+
+    fn associate(&self, tally: &mut Tally<'_, '_>, position: u32, set: &mut List<u32>) -> Result<()> {
+        let given = tally.matrix.lines[self.side].ones(self.by_slot[position as usize]);
+        // `ones >= τ * (ones + zeros)` is the same as losing nothing at these prices.
+        let bar = Bar { miss: (TAU_PARTS - self.tau).max(1), extra: self.tau, slack: 1 };
+        let counts = tally.count(Question { side: self.side, given, draft: self.no_factors, factor: None, bar })?;
+        set.refill(counts.iter().filter(|&&count| bar.gain(count) >= 0).map(|count| count.line))
+    }
+
+    pub fn len(&self) -> usize {
+        self.list.len()
+    }
+
+    /// Of candidates with equal gain, the lowest of these wins. `None` once the candidate is used up.
+    pub fn precedence(&self, candidate: usize) -> Option<u32> {
+        Some(self.list[candidate].first).filter(|&first| first != NONE)
+    }
+
+    pub fn stored(&self, candidate: usize) -> Option<&[u32]> {
+        Some(&self.members[self.list.get(candidate)?.stored.clone()?])
+    }
+
+    /// The lines of a candidate that is not used up; in `spare`, if they had to be found again.
+    pub fn lines<'s>(
+        &'s self,
+        tally: &mut Tally<'_, '_>,
+        candidate: usize,
+        spare: &'s mut List<u32>,
+    ) -> Result<&'s [u32]> {
+        match self.stored(candidate) {
+            Some(lines) => Ok(lines),
+            None => self.associate(tally, self.list[candidate].first, spare).map(|()| &spare[..]),
+        }
+    }
+
+    pub fn mark_used(&mut self, candidate: usize) {
+        let first = &mut self.list[candidate].first;
+        *first = self.next[*first as usize];
+    }
+}
