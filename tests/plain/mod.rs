@@ -1,0 +1,8 @@
+//! The slow, obvious twin of a model, and what it takes to run the two side by side. The fuzz targets share it.
+
+pub mod arena;
+pub mod ids;
+pub mod recount;
+pub mod script;
+pub mod trial;
+pub mod twin;
