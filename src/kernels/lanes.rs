@@ -24,7 +24,7 @@ pub(crate) fn add_where(lanes: &mut Lanes, bits: u64, delta: i32) {
     // Halves keep the bits as wide as the counters, which is what lets this become vector code.
     for (half, bits) in lanes.as_chunks_mut::<32>().0.iter_mut().zip([bits as u32, (bits >> 32) as u32]) {
         for (lane, count) in half.iter_mut().enumerate() {
-            *count = count.wrapping_add(delta & -i32::from(bits & (1 << lane) != 0));
+            *count = count.wrapping_add(if bits & (1 << lane) != 0 { delta } else { 0 });
         }
     }
 }

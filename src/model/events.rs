@@ -4,7 +4,7 @@ use smallvec::SmallVec;
 
 use super::Model;
 use crate::error::Result;
-use crate::state::{Cell, Id, Pair, Side, State};
+use crate::state::{Id, Pair, Side, State};
 
 /// One change to the data.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -29,10 +29,16 @@ pub struct Batch {
     pub result: Result<()>,
 }
 
+/// The slots of an event's row and column, where they have been looked up.
+type Slots = Pair<u32>;
+const NO_SLOT: u32 = u32::MAX;
+const UNKNOWN: Slots = Pair([NO_SLOT; 2]);
+
 /// Events whose memory is loaded together, so that their cache misses overlap.
 const WINDOW: usize = 32;
 
 /// With fewer 1s than this a model sits in the cache, and looking ahead only costs time.
+
 const CACHED_ONES: u64 = 1 << 16;
 
 impl Model {
@@ -54,9 +60,8 @@ impl Model {
     }
 
     /// Applies one event, and says whether it changed the model. Only an addition can fail.
-    #[inline]
     pub fn update(&mut self, event: Event<'_>) -> Result<bool> {
-        self.update_at(&event, None)
+        self.update_at(&event, UNKNOWN)
     }
 
     /// Applies events in order, up to the first that fails. The result is that of [`Model::update`] on each, but large
@@ -78,70 +83,83 @@ impl Model {
 
     fn apply_window(&mut self, events: &[Event<'_>], batch: &mut Batch) -> Result<()> {
         let state = &self.updater.state;
-        let (generation, mut cells) = (state.generation, [None; WINDOW]);
+        let (generation, mut slots) = (state.generation, [UNKNOWN; WINDOW]);
         if state.cells.ones() >= CACHED_ONES {
-            look_ahead(state, events, &mut cells);
+            look_ahead(state, events, &mut slots);
         }
-        for (event, cell) in events.iter().zip(cells) {
-            let cell = cell.filter(|_| self.updater.state.generation == generation);
-            batch.changed += usize::from(self.update_at(event, cell)?);
+        for (event, &known) in events.iter().zip(&slots) {
+            let known = if self.updater.state.generation == generation { known } else { UNKNOWN };
+            batch.changed += usize::from(self.update_at(event, known)?);
             batch.applied += 1;
         }
         Ok(())
     }
 
-    /// `known` is the event's cell, if it has been looked up.
-    #[inline(never)]
-    fn update_at(&mut self, event: &Event<'_>, known: Option<Cell>) -> Result<bool> {
-        let updater = &mut self.updater;
-        match *event {
+    #[inline(always)]
+    fn update_at(&mut self, event: &Event<'_>, known: Slots) -> Result<bool> {
+        match event {
             Event::Add(row, column) => {
-                let cell = match known {
-                    Some(cell) => Ok(cell),
-                    None => make_cell(&mut updater.state, row, column),
-                };
-                let outcome = match cell {
-                    Ok(cell) => updater.add(cell),
-                    Err(error) => Err(error),
-                };
-                if outcome.is_err() {
-                    updater.state.tidy();
-                }
-                outcome
+                let outcome = self.add_at(row, column, known);
+                outcome.inspect_err(|_| self.drop_unused(Pair([*row, *column])))
             }
-            Event::Remove(row, column) => {
-                let cell = known.or_else(|| updater.state.find_cell(Pair([row, column])));
-                Ok(cell.is_some_and(|cell| updater.remove(cell)))
-            }
+            Event::Remove(row, column) => Ok(self.remove_at(row, column, known)),
             Event::RemoveLine(side, id) => {
-                Ok(updater.state.find(side, id).map(|slot| updater.remove_line(side, slot)).is_some())
+                Ok(self.updater.state.find(*side, *id).map(|slot| self.updater.remove_line(*side, slot)).is_some())
             }
         }
     }
-}
 
-#[inline(always)]
-fn make_cell(state: &mut State, row: Id<'_>, column: Id<'_>) -> Result<Cell> {
-    Ok(Pair([state.find_or_insert(Side::Rows, row)?, state.find_or_insert(Side::Columns, column)?]))
-}
-
-/// Looks up the events' cells and starts loading what they will touch: first the lines, then what those point to.
-fn look_ahead(state: &State, events: &[Event<'_>], cells: &mut [Option<Cell>]) {
-    for (event, found) in events.iter().zip(&mut *cells) {
-        if let Event::Add(row, column) | Event::Remove(row, column) = *event {
-            *found = state.find_cell(Pair([row, column]));
-        }
-        if let Some(cell) = found {
-            for side in Side::BOTH {
-                state.cells.prefetch_line(side, cell[side]);
-                state.cover.prefetch_line(side, cell[side]);
-            }
-        }
+    #[inline(always)]
+    fn add_at(&mut self, row: &Id<'_>, column: &Id<'_>, Pair([known_row, known_column]): Slots) -> Result<bool> {
+        let state = &mut self.updater.state;
+        let row = if known_row == NO_SLOT { state.find_or_insert(Side::Rows, *row)? } else { known_row };
+        let column = if known_column == NO_SLOT { state.find_or_insert(Side::Columns, *column)? } else { known_column };
+        self.updater.add(Pair([row, column]))
     }
-    for &cell in cells.iter().flatten() {
-        for side in Side::BOTH {
-            state.cells.line(side, cell[side]).prefetch(cell[side.other()]);
+
+    fn remove_at(&mut self, row: &Id<'_>, column: &Id<'_>, known: Slots) -> bool {
+        let cell =
+            if known.0.contains(&NO_SLOT) { self.updater.state.find_cell(Pair([*row, *column])) } else { Some(known) };
+        cell.is_some_and(|cell| self.updater.remove(cell))
+    }
+
+    /// Drops the lines that a failed addition made.
+    #[cold]
+    fn drop_unused(&mut self, ids: Pair<Id<'_>>) {
+        let state = &mut self.updater.state;
+        Side::each(|side| state.find(side, ids[side]).into_iter().for_each(|slot| state.review(side, slot)));
+        state.tidy();
+    }
+}
+
+/// Looks up the events' lines and starts loading what they will touch: first the lines, then what those point to.
+fn look_ahead(state: &State, events: &[Event<'_>], slots: &mut [Slots]) {
+    for (event, found) in events.iter().zip(&mut *slots) {
+        let (Event::Add(row, column) | Event::Remove(row, column)) = event else { continue };
+        Side::each(
+            #[inline(always)]
+            |side| {
+                if let Some(slot) = state.find(side, *Pair([row, column])[side]) {
+                    found[side] = slot;
+                    state.cells.prefetch_line(side, slot);
+                    state.cover.prefetch_line(side, slot);
+                }
+            },
+        );
+    }
+    for &cell in &*slots {
+        Side::each(
+            #[inline(always)]
+            |side| {
+                if cell[side] != NO_SLOT {
+                    // A new line most often takes the next slot.
+                    let crossing = cell[side.other()].min(state.cells.slots(side.other()));
+                    state.cells.line(side, cell[side]).prefetch(crossing);
+                }
+            },
+        );
+        if cell[Side::Rows] != NO_SLOT && cell[Side::Columns] != NO_SLOT {
+            state.cover.prefetch_scores(cell);
         }
-        state.cover.prefetch_scores(cell);
     }
 }

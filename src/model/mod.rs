@@ -71,9 +71,7 @@ impl Model {
     {
         let Updater { state, options, .. } = &mut self.updater;
         let cover = cover_of(state, factors, options.rank.most(), &mut Pulse::new(watcher));
-        let outcome = cover.map(|cover| state.replace_cover(cover));
-        state.tidy();
-        outcome
+        cover.map(|cover| state.replace_cover(cover)).inspect_err(|_| state.sweep())
     }
 }
 

@@ -14,7 +14,14 @@ pub(super) const SLOTS_PER_BUCKET: usize = 7;
 fn homes(buckets: usize, slot: u32) -> [usize; 2] {
     let hash = (u64::from(slot) + 1).wrapping_mul(0x9e37_79b9_7f4a_7c15);
     let hash = (hash ^ (hash >> 32)).wrapping_mul(0xbf58_476d_1ce4_e5b9);
-    [hash >> 32, hash & 0xffff_ffff].map(|half| ((half * buckets as u64) >> 32) as usize)
+    let home = |half: u64| ((half * buckets as u64) >> 32) as usize;
+    [home(hash >> 32), home(hash & 0xffff_ffff)]
+}
+
+/// Buckets fill from the front.
+#[inline(always)]
+fn tenants(bucket: &Bucket) -> usize {
+    (equal_in_bucket(bucket, VACANT) | 0x100).trailing_zeros() as usize
 }
 
 #[inline(always)]
@@ -34,11 +41,9 @@ pub(super) fn contains(table: &[Bucket], slot: u32) -> bool {
 #[inline(always)]
 pub(super) fn insert(table: &mut [Bucket], slot: u32) -> bool {
     let [first, second] = homes(table.len(), slot);
-    let vacant = [first, second].map(|home| equal_in_bucket(&table[home], VACANT));
-    // Buckets fill from the front, so the emptier one has its first vacancy earlier.
-    let lanes = vacant.map(|bits| (bits | 0x100).trailing_zeros() as usize);
-    let home = if lanes[0] <= lanes[1] { first } else { second };
-    match table[home].get_mut(lanes[0].min(lanes[1])) {
+    let (in_first, in_second) = (tenants(&table[first]), tenants(&table[second]));
+    let home = core::hint::select_unpredictable(in_first <= in_second, first, second);
+    match table[home].get_mut(in_first.min(in_second)) {
         Some(entry) => *entry = slot,
         None => return displace(table, [first, second], slot),
     }
@@ -68,7 +73,7 @@ pub(super) fn remove(table: &mut [Bucket], slot: u32) -> bool {
         let found = equal_in_bucket(&table[home], slot);
         if found != 0 {
             let bucket = &mut table[home];
-            let last = (equal_in_bucket(bucket, VACANT) | 0x100).trailing_zeros() as usize - 1;
+            let last = tenants(bucket) - 1;
             bucket[found.trailing_zeros() as usize] = bucket[last];
             bucket[last] = VACANT;
             return true;

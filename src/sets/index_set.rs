@@ -9,7 +9,12 @@ use crate::memory::{Block, Heap, List};
 const INLINE: usize = 7;
 const SMALLEST_TABLE: usize = 4;
 
-/// Inline while tiny, then a cuckoo table, then a bitmap once that is no larger.
+/// A bitmap is faster than a table and need not grow, so a small one is worth four times the bytes.
+fn prefers_bitmap(bitmap_bytes: usize, table_bytes: usize) -> bool {
+    bitmap_bytes <= table_bytes.max(table_bytes.saturating_mul(4).min(2048))
+}
+
+/// Inline while tiny, then a cuckoo table, then a bitmap once that is about as small.
 pub(crate) enum IndexSet {
     Inline { len: u8, slots: [u32; INLINE] },
     Table { len: u32, buckets: Block<Bucket> },
@@ -35,7 +40,7 @@ impl IndexSet {
         let buckets = capacity.div_ceil(SLOTS_PER_BUCKET).max(SMALLEST_TABLE);
         // The slack keeps a bitmap from being copied for every new line of the other side.
         let words = (universe as usize + universe as usize / 4).div_ceil(64);
-        Ok(if words * size_of::<u64>() <= buckets * size_of::<Bucket>() {
+        Ok(if prefers_bitmap(words * size_of::<u64>(), buckets * size_of::<Bucket>()) {
             Self::Bitmap { len: 0, words: List::filled(heap, words, 0)?.into_block()? }
         } else {
             Self::Table { len: 0, buckets: List::filled(heap, buckets, [VACANT; 8])?.into_block()? }
@@ -165,7 +170,21 @@ impl IndexSet {
             *len = self.len();
             return Ok(Some(copy));
         }
-        Ok(self.iter().all(|slot| copy.insert_in_place(slot)).then_some(copy))
+        let complete = match self.stored() {
+            Stored::Entries(entries) => copy.fill(entries.iter().copied().filter(|&slot| slot != VACANT)),
+            Stored::Words(words) => copy.fill(set_bits(words).map(|slot| slot as u32)),
+        };
+        Ok(complete.then_some(copy))
+    }
+
+    #[inline(always)]
+    fn fill(&mut self, slots: impl Iterator<Item = u32>) -> bool {
+        for slot in slots {
+            if !self.insert_in_place(slot) {
+                return false;
+            }
+        }
+        true
     }
 
     /// Takes out `slot`, and says whether it was there. Never allocates.
@@ -196,16 +215,17 @@ impl IndexSet {
         true
     }
 
-    /// Moves to a smaller form once the set has dwindled to a sixth of its room. On failure it stays as it is.
+    /// Moves to a smaller form once the set has dwindled to a quarter of its room. On failure it stays as it is.
     #[inline]
     pub fn release_slack(&mut self, heap: &Heap, universe: u32) -> Result<()> {
-        let room = match self {
-            Self::Inline { .. } => return Ok(()),
-            Self::Table { buckets, .. } => size_of_val(&buckets[..]),
-            Self::Bitmap { words, .. } => size_of_val(&words[..]),
-        };
         let len = self.len() as usize;
-        let oversized = room > SMALLEST_TABLE * size_of::<Bucket>() && len * 6 < room / size_of::<u32>();
+        // Twice the table that `len * 2` slots need: the margin keeps a set from changing back and forth.
+        let table_bytes = (len * 4).div_ceil(SLOTS_PER_BUCKET).max(SMALLEST_TABLE) * size_of::<Bucket>();
+        let oversized = match self {
+            Self::Inline { .. } => return Ok(()),
+            Self::Table { buckets, .. } => size_of_val(&buckets[..]) > table_bytes,
+            Self::Bitmap { words, .. } => !prefers_bitmap(size_of_val(&words[..]), table_bytes),
+        };
         if (oversized || len <= INLINE / 2)
             && let Some(smaller) = self.copy(heap, len * 2, universe)?
         {

@@ -53,7 +53,7 @@ fn read_updater(input: &mut Reader<'_, '_>, heap: &Heap) -> Result<Updater> {
     Side::BOTH.into_iter().try_for_each(|side| read_lines(input, state, side))?;
     read_ones(input, state)?;
     read_factors(input, state, updater.options.rank.most())?;
-    state.tidy();
+    state.sweep();
     require(state.generation == 0, "a line has no 1 and no factor")?;
     Ok(updater)
 }

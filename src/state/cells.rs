@@ -108,7 +108,7 @@ impl Cells {
     #[inline]
     pub(super) fn clear(&mut self, cell: Cell) -> Result<()> {
         self.ones -= 1;
-        let [rows, columns] = Side::BOTH.map(|side| {
+        let Pair([rows, columns]) = Pair::from_fn(|side| {
             let universe = self.slots(side.other());
             let set = &mut self.sets[side][cell[side] as usize];
             set.remove(cell[side.other()]);

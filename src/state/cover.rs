@@ -4,11 +4,11 @@ use super::flip::Survey;
 use super::masks::Masks;
 use super::{Cell, Cells, Factor, Half, Pair, Rule, Side, Tally};
 use crate::error::{Error, Result};
-use crate::kernels::{Bits, Kernel, Lanes, prefetch};
+use crate::kernels::{Bits, Kernel, Lanes};
 use crate::memory::List;
 use crate::objective::{Costs, Totals};
 use crate::progress::Pulse;
-use crate::sets::{Marks, SlotSet, bit, set_bits};
+use crate::sets::{Marks, SlotSet};
 
 /// Factors by index. An index is a bit in the lines' masks, and is used again once its factor has gone.
 pub(super) struct Factors(List<Option<Factor>>);
@@ -145,7 +145,7 @@ impl Cover {
     /// The indices of the factors that cover a cell.
     #[inline(always)]
     pub fn covering(&self, cell: Cell) -> impl Iterator<Item = usize> + Clone + '_ {
-        let [row, column] = Side::BOTH.map(|side| self.mask(side, cell[side]));
+        let Pair([row, column]) = Pair::from_fn(|side| self.mask(side, cell[side]));
         let common = row.iter().zip(column).map(|(row, column)| row & column).enumerate();
         common.flat_map(|(word, bits)| Bits(bits).map(move |lane| word * 64 + lane))
     }
@@ -335,70 +335,6 @@ impl Cover {
                 if self.factors.0[index].as_ref().is_some_and(Factor::is_hollow) {
                     self.detach(cells, index);
                 }
-            }
-        }
-    }
-
-    /// Counts a cell that has become 1 (`step` 1) or 0 (-1). Returns whether it is uncovered and one of its lines now
-    /// loses nothing by joining a factor of the other.
-    #[inline(always)]
-    pub(super) fn count_cell(&mut self, cell: Cell, step: i32) -> bool {
-        let delta = step * (self.costs.miss + self.costs.extra) as i32;
-        let Self { factors, lines: Pair([rows, columns]), .. } = self;
-        let Pair([row, column]) = Pair::from_fn(|side| cell[side] as usize);
-        let masks = Pair([rows.masks.of(row), columns.masks.of(column)]);
-        let mut unsettled = Pair([&mut rows.unsettled, &mut columns.unsettled]);
-        let (mut covers, mut last) = (0, 0);
-        for (word, (row, column)) in masks[Side::Rows].iter().zip(masks[Side::Columns]).enumerate() {
-            for lane in Bits(row & column) {
-                (covers, last) = (covers + 1, word * 64 + lane);
-                factors[last].ones = factors[last].ones.wrapping_add_signed(step.into());
-            }
-        }
-        let mut stirred = false;
-        if covers == 0 {
-            rows.missed.as_flattened_mut()[row] += step;
-            columns.missed.as_flattened_mut()[column] += step;
-            for side in Side::BOTH {
-                let slot = cell[side] as usize;
-                for index in set_bits(masks[side.other()]) {
-                    let half = &mut factors[index].halves[side];
-                    // Tiling never covers a 0, so it only ever sets and clears uncovered cells.
-                    half.add_inside(slot / 64, bit(slot), step);
-                    if half.add_to_line(slot, delta) {
-                        unsettled[side].insert(index);
-                        stirred = true;
-                    }
-                }
-            }
-            return stirred;
-        }
-        let one = Tally { cells: 0, ones: 1 };
-        self.covered.shift(one, step);
-        if covers == 1 {
-            let factor = &mut factors[last];
-            factor.own.shift(one, step);
-            for side in Side::BOTH {
-                if factor.halves[side].add_to_line(cell[side] as usize, delta) {
-                    unsettled[side].insert(last);
-                }
-            }
-        }
-        false
-    }
-
-    #[inline(always)]
-    pub fn prefetch_line(&self, side: Side, slot: u32) {
-        prefetch(self.mask(side, slot).first());
-        prefetch(self.lines[side].missed.as_flattened().get(slot as usize));
-    }
-
-    /// Starts loading the scores that a change of this cell would move.
-    #[inline(always)]
-    pub fn prefetch_scores(&self, cell: Cell) {
-        for side in Side::BOTH {
-            for index in set_bits(self.mask(side.other(), cell[side.other()])) {
-                self.factors[index].halves[side].prefetch(cell[side]);
             }
         }
     }

@@ -34,7 +34,7 @@ impl State {
         Some(Pair([self.find(Side::Rows, ids[Side::Rows])?, self.find(Side::Columns, ids[Side::Columns])?]))
     }
 
-    /// The slot of a line, which is made if it is new. `tidy` drops it again unless it has got a 1 or a factor.
+    /// The slot of a line, which is made if it is new. Should it then get no 1 and no factor, call `review` or `sweep`.
     #[inline(always)]
     pub fn find_or_insert(&mut self, side: Side, id: Id<'_>) -> Result<u32> {
         self.find(side, id).map_or_else(|| self.insert_line(side, id), Ok)
@@ -49,9 +49,7 @@ impl State {
     /// Makes a line for an unknown id in an unused slot.
     pub fn insert_line_at(&mut self, side: Side, id: Id<'_>, slot: u32) -> Result<()> {
         self.cover.make_room(side, slot.saturating_add(1))?;
-        self.cells.insert_line(side, id, slot)?;
-        self.cover.lines[side].idle.insert(slot);
-        Ok(())
+        self.cells.insert_line(side, id, slot)
     }
 
     /// Sizes an empty line for the 1s that it is about to get.
@@ -81,10 +79,14 @@ impl State {
         let shrunk = self.cells.clear(cell);
         self.skip_if_failed(shrunk);
         self.cover.count_cell(cell, -1);
-        for side in Side::BOTH {
-            if self.cells.line(side, cell[side]).len() == 0 {
-                self.cover.lines[side].idle.insert(cell[side]);
-            }
+        Side::each(|side| self.review(side, cell[side]));
+    }
+
+    /// Has `tidy` drop this line if it has no 1 and no factor.
+    #[inline(always)]
+    pub fn review(&mut self, side: Side, slot: u32) {
+        if self.cells.line(side, slot).len() == 0 {
+            self.cover.lines[side].idle.insert(slot);
         }
     }
 
@@ -102,11 +104,12 @@ impl State {
     pub fn replace_cover(&mut self, cover: Cover) {
         self.cover = cover;
         self.cover.recheck();
-        for side in Side::BOTH {
-            for slot in (0..self.cells.slots(side)).filter(|&slot| self.cells.line(side, slot).len() == 0) {
-                self.cover.lines[side].idle.insert(slot);
-            }
-        }
+        self.sweep();
+    }
+
+    /// Reviews every line, and tidies.
+    pub fn sweep(&mut self) {
+        Side::each(|side| (0..self.cells.slots(side)).for_each(|slot| self.review(side, slot)));
         self.tidy();
     }
 

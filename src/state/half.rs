@@ -169,6 +169,15 @@ impl Half {
         stirred
     }
 
+    /// One line has an uncovered 1 more (`step` 1) or fewer (-1) in the other half, which moves its score by `delta`.
+    #[inline(always)]
+    pub(super) fn add_one(&mut self, slot: usize, step: i32, delta: i32) -> bool {
+        if let Some(inside) = &mut self.inside {
+            inside.as_flattened_mut()[slot] += step;
+        }
+        self.add_to_line(slot, delta)
+    }
+
     /// Moves the scores of two disjoint groups of lanes, each by its delta, and checks them and the lanes `also`.
     #[inline(always)]
     pub(super) fn add_to_word(&mut self, word: usize, groups: [(u64, i32); 2], also: u64) {

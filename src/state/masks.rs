@@ -1,6 +1,7 @@
 //! Each line's factors, as bits.
 
 use crate::error::Result;
+use crate::kernels::prefetch;
 use crate::memory::{Heap, List};
 use crate::sets::bit;
 
@@ -30,6 +31,11 @@ impl Masks {
     #[inline(always)]
     pub fn word(&self, slot: usize, word: usize) -> u64 {
         self.words[slot * self.stride + word]
+    }
+
+    #[inline(always)]
+    pub fn prefetch(&self, slot: usize) {
+        prefetch(self.words.get(slot * self.stride));
     }
 
     #[inline(always)]

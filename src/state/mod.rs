@@ -4,6 +4,7 @@
 //! cleared, a line is flipped, or whole factors come and go. Each keeps every count exact.
 
 mod cells;
+mod count;
 mod cover;
 mod directory;
 mod edit;

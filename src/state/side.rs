@@ -15,6 +15,13 @@ impl Side {
     /// Rows, then columns.
     pub const BOTH: [Self; 2] = [Self::Rows, Self::Columns];
 
+    /// Visits rows, then columns. Unlike a loop, each visit is compiled for its own side.
+    #[inline(always)]
+    pub(crate) fn each(mut visit: impl FnMut(Self)) {
+        visit(Self::Rows);
+        visit(Self::Columns);
+    }
+
     /// The opposite side.
     #[inline(always)]
     pub fn other(self) -> Self {

@@ -46,6 +46,7 @@ impl Adaptive {
         }
     }
 
+    #[inline(never)]
     fn challenge(&mut self, state: &mut State, rank: Rank) -> Result<()> {
         let State { cells, cover, .. } = state;
         let side = Side::BOTH[self.random.below(2) as usize];

@@ -5,6 +5,7 @@ use crate::sets::set_bits;
 use crate::state::{Cell, Cells, Cover, Rule, Side};
 
 /// Extends the factor that gains most by covering a new, uncovered 1, and then as far as it loses nothing.
+#[inline(never)]
 pub(crate) fn extend(cover: &mut Cover, cells: &Cells, cell: Cell) {
     let Some((index, side)) = best_extension(cover, cell) else { return };
     cover.flip(cells, index, side, cell[side]);

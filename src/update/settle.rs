@@ -51,7 +51,7 @@ impl Cursor {
     }
 
     /// Settles until `budget` work is spent; the last flip may overrun it.
-    #[inline]
+    #[inline(never)]
     pub fn settle_within(&mut self, cover: &mut Cover, cells: &Cells, budget: u64) -> bool {
         let start = cover.work;
         self.settle(cover, cells, |cover, _| cover.work_since(start) < budget)

@@ -26,7 +26,7 @@ impl Updater {
     }
 
     /// Sets a cell, and says whether it was 0.
-    #[inline(always)]
+    #[inline(never)]
     pub fn add(&mut self, cell: Cell) -> Result<bool> {
         if self.state.cells.contains(cell) {
             return Ok(false);
