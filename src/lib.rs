@@ -53,6 +53,10 @@ mod snapshot;
 
 mod model;
 
+#[cfg(feature = "ffi")]
+#[allow(unsafe_code)]
+mod ffi;
+
 pub use error::{Error, Result};
 pub use fit::{FitOptions, Method};
 pub use kernels::Kernel;
