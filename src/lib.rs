@@ -65,5 +65,6 @@ pub use model::{Batch, Event, HostBytes, Model};
 pub use objective::MAX_COST;
 pub use options::{MAX_EFFORT, MAX_RANK, Options, Policy, Rank};
 pub use progress::{Progress, Watcher};
+pub use query::{Capture, Ranking, Reason, Recommendation, Request, Scorer, Usage, Workspace};
 pub use query::{Factor, Line, Stats};
 pub use state::{Id, MAX_NAME_BYTES, Side};

@@ -3,6 +3,7 @@
 mod events;
 mod fit;
 mod queries;
+mod recommend;
 mod stored;
 
 pub use events::{Batch, Event};
