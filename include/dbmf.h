@@ -147,8 +147,17 @@ typedef uint32_t dbmf_method;
 #endif // __STDC_VERSION__ >= 202311L
 #endif // __cplusplus
 
+// A scorer in the making, for a host that must not hold its model for long.
+typedef struct dbmf_capture dbmf_capture;
+
 // A binary matrix, and a Boolean factorization of it that follows every change.
 typedef struct dbmf_model dbmf_model;
+
+// An immutable recommender, built from a model now and then. It outlives any change to the model, and the model itself.
+typedef struct dbmf_scorer dbmf_scorer;
+
+// One thread's scratch memory, for any scorer. It grows to fit the largest question, and holds the last answer.
+typedef struct dbmf_workspace dbmf_workspace;
 
 // The settings of a model.
 typedef struct dbmf_options {
@@ -285,6 +294,59 @@ typedef int (*dbmf_write_fn)(void *context, const void *bytes, size_t size);
 
 // Puts up to `capacity` bytes in `buffer`, and their number in `filled`: 0 at the end of the input. Nonzero is a failure.
 typedef int (*dbmf_read_fn)(void *context, void *buffer, size_t capacity, size_t *filled);
+
+// A scorer's sizes.
+typedef struct dbmf_scorer_stats {
+  uint32_t size;
+  uint32_t rank;
+  uint64_t columns;
+  uint64_t bytes;
+  // The model's `events` when the build began. The model's count now, less this, is the scorer's age.
+  uint64_t events;
+} dbmf_scorer_stats;
+
+// What to recommend.
+typedef struct dbmf_request {
+  uint32_t size;
+  // The most explaining factors to give for each column.
+  uint32_t reasons;
+  // The most columns to return.
+  size_t count;
+  // Optional: whether a column may be returned.
+  bool (*filter)(void *context, struct dbmf_id column);
+  void *context;
+} dbmf_request;
+
+// A factor that speaks for a recommendation.
+typedef struct dbmf_reason {
+  // Its id. The model may have dropped it since the scorer was built.
+  uint64_t factor;
+  // What the row's columns in this factor bring to the score.
+  float weight;
+  // Whether the recommended column is in the factor too.
+  bool holds_column;
+} dbmf_reason;
+
+typedef struct dbmf_recommendation {
+  // A name points into the scorer.
+  struct dbmf_id column;
+  // Higher is better. It is no probability: compare it within one answer only.
+  float score;
+  uint32_t reason_count;
+  // The weightiest first; NULL if there are none.
+  const struct dbmf_reason *reasons;
+} dbmf_recommendation;
+
+// A factor that a folded-in set of columns uses.
+typedef struct dbmf_usage {
+  uint64_t factor;
+  // How much the set's cost would rise without it.
+  int64_t gain;
+  // How many of the set's columns it has.
+  uint32_t ones;
+  // How many columns it has.
+  uint32_t columns;
+} dbmf_usage;
 
 #ifdef __cplusplus
 extern "C" {
@@ -465,6 +527,76 @@ dbmf_status dbmf_load_buffer(const void *buffer,
 
 // The host's bytes from the snapshot that a model was loaded from, valid until it is destroyed; NULL and 0 if none.
 dbmf_status dbmf_host_bytes(const struct dbmf_model *model, const void **bytes, size_t *size);
+
+// Builds a scorer. It has its own `memory`, and counts toward no model's bytes or limit.
+dbmf_status dbmf_scorer_create(const struct dbmf_model *model,
+                               const struct dbmf_memory *memory,
+                               dbmf_progress_fn progress,
+                               void *context,
+                               struct dbmf_scorer **scorer,
+                               struct dbmf_error *error);
+
+dbmf_status dbmf_scorer_destroy(struct dbmf_scorer *scorer);
+
+dbmf_status dbmf_scorer_get_stats(const struct dbmf_scorer *scorer, struct dbmf_scorer_stats *stats);
+
+// Starts to build a scorer in steps. The capture and its scorer share `memory`.
+dbmf_status dbmf_capture_create(const struct dbmf_memory *memory,
+                                struct dbmf_capture **capture,
+                                struct dbmf_error *error);
+
+// Copies about `budget` more 1s (0: a fraction of a millisecond's worth). Call it until `complete`; the model may
+// change in between.
+dbmf_status dbmf_capture_step(struct dbmf_capture *capture,
+                              const struct dbmf_model *model,
+                              uint64_t budget,
+                              bool *complete,
+                              struct dbmf_error *error);
+
+// Makes the scorer from a complete capture: most of the work, with no need of the model. The capture is then spent,
+// even if memory ran out or the callback said stop, and can only be destroyed.
+dbmf_status dbmf_capture_solve(struct dbmf_capture *capture,
+                               dbmf_progress_fn progress,
+                               void *context,
+                               struct dbmf_scorer **scorer,
+                               struct dbmf_error *error);
+
+dbmf_status dbmf_capture_destroy(struct dbmf_capture *capture);
+
+dbmf_status dbmf_workspace_create(const struct dbmf_memory *memory,
+                                  struct dbmf_workspace **workspace,
+                                  struct dbmf_error *error);
+
+dbmf_status dbmf_workspace_destroy(struct dbmf_workspace *workspace);
+
+// The best columns where a row has no 1, best first, from the 1s that it has now. An unknown row gets popular columns,
+// and a column that the model no longer has is never returned. `results` lasts until the workspace is next used.
+dbmf_status dbmf_recommend(const struct dbmf_scorer *scorer,
+                           const struct dbmf_model *model,
+                           struct dbmf_id row,
+                           const struct dbmf_request *request,
+                           struct dbmf_workspace *workspace,
+                           const struct dbmf_recommendation **results,
+                           size_t *count,
+                           struct dbmf_error *error);
+
+// The same for a set of columns that is no row of the model. `model` is optional: it rules out removed columns.
+dbmf_status dbmf_recommend_for(const struct dbmf_scorer *scorer,
+                               const struct dbmf_model *model,
+                               struct dbmf_ids columns,
+                               const struct dbmf_request *request,
+                               struct dbmf_workspace *workspace,
+                               const struct dbmf_recommendation **results,
+                               size_t *count,
+                               struct dbmf_error *error);
+
+// The factors that a row with these columns would be in, the highest gain first. `results` lasts as above.
+dbmf_status dbmf_fold_in(const struct dbmf_scorer *scorer,
+                         struct dbmf_ids columns,
+                         struct dbmf_workspace *workspace,
+                         const struct dbmf_usage **results,
+                         size_t *count,
+                         struct dbmf_error *error);
 
 #ifdef __cplusplus
 }  // extern "C"

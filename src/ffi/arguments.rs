@@ -82,6 +82,27 @@ impl<T> ListOut<'_, T> {
     }
 }
 
+/// The host's places for the start and the length of a list that the library keeps.
+pub(super) struct LentList<'a, T>(Out<'a, *const T>, Out<'a, usize>);
+
+impl<T> LentList<'_, T> {
+    /// Each pointer is null or writable.
+    pub unsafe fn new(start: *mut *const T, len: *mut usize) -> Result<Self> {
+        // SAFETY: the caller's promise.
+        unsafe { Ok(Self(out(start)?, out(len)?)) }
+    }
+
+    pub fn lend(self, items: &[T]) {
+        self.0.write(start_of(items));
+        self.1.write(items.len());
+    }
+}
+
+/// Null for an empty slice, whose own address is made up: Go's runtime would take that for corruption.
+pub(super) fn start_of<T>(items: &[T]) -> *const T {
+    if items.is_empty() { core::ptr::null() } else { items.as_ptr() }
+}
+
 /// The value that stands beside `raw` in `choices`.
 #[inline(always)]
 pub(super) fn choose<T, const N: usize>(raw: u32, choices: [(u32, T); N], otherwise: &'static str) -> Result<T> {

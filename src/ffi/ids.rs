@@ -48,7 +48,7 @@ impl From<Id<'_>> for dbmf_id {
     fn from(id: Id<'_>) -> Self {
         match id {
             Id::Key(key) => Self { key, name: core::ptr::null(), length: 0 },
-            // An empty slice's address is made up, which Go's runtime takes for corruption.
+            // Neither null, which means a key, nor the made-up address of an empty slice.
             Id::Name([]) => Self { key: 0, name: c"".as_ptr(), length: 0 },
             Id::Name(name) => Self { key: 0, name: name.as_ptr().cast(), length: name.len() },
         }

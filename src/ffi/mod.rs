@@ -24,6 +24,10 @@ mod queries;
 
 mod stored;
 
+mod scorer;
+
+mod recommend;
+
 /// cbindgen:ignore
 #[cfg(all(feature = "ffi-libc", not(feature = "std")))]
 mod runtime;

@@ -2,7 +2,7 @@
 
 use core::ffi::c_void;
 
-use super::arguments::{ListOut, array, out};
+use super::arguments::{LentList, ListOut, array, out};
 use super::callbacks::{dbmf_memory, dbmf_progress_fn, dbmf_read_fn, dbmf_write_fn, memory_of, sink, source, watcher};
 use super::handle::Opaque;
 use super::model::{Hosted, dbmf_model};
@@ -121,10 +121,8 @@ pub unsafe extern "C" fn dbmf_host_bytes(
 ) -> dbmf_status {
     // SAFETY: the C contract.
     boundary(|| unsafe {
-        let (bytes, size) = (out(bytes)?, out(size)?);
-        let kept = dbmf_model::handle(model)?.read()?.host_bytes.as_deref().unwrap_or_default();
-        bytes.write(if kept.is_empty() { core::ptr::null() } else { kept.as_ptr().cast() });
-        size.write(kept.len());
+        LentList::new(bytes.cast(), size)?
+            .lend(dbmf_model::handle(model)?.read()?.host_bytes.as_deref().unwrap_or_default());
         Ok(())
     })
 }

@@ -87,6 +87,11 @@ impl Capture {
         self.complete
     }
 
+    #[cfg(feature = "ffi")]
+    pub(crate) fn heap(&self) -> &Heap {
+        &self.heap
+    }
+
     fn begin(&mut self, updater: &Updater) -> Result<Origin> {
         let State { cells, cover, .. } = &updater.state;
         let (columns, ones) = (cells.slots(Side::Columns), cells.ones() as usize);

@@ -71,6 +71,11 @@ impl Scorer {
     pub fn bytes(&self) -> u64 {
         self.codes.heap().used() as u64
     }
+
+    #[cfg(feature = "ffi")]
+    pub(crate) fn heap(&self) -> &Heap {
+        self.codes.heap()
+    }
 }
 
 impl Capture {

@@ -55,6 +55,11 @@ impl Workspace {
         self.given.heap().used() as u64
     }
 
+    #[cfg(feature = "ffi")]
+    pub(crate) fn heap(&self) -> &Heap {
+        self.given.heap()
+    }
+
     /// Takes the columns of the next question. Neither their order nor repeats matter.
     pub(super) fn give<'i>(&mut self, scorer: &Scorer, columns: impl Iterator<Item = Id<'i>>) -> Result<()> {
         let given = &mut self.given;
