@@ -51,12 +51,17 @@ mod update;
 mod query;
 mod snapshot;
 
+#[cfg(feature = "bloom")]
+mod bloom;
+
 mod model;
 
 #[cfg(feature = "ffi")]
 #[allow(unsafe_code)]
 mod ffi;
 
+#[cfg(feature = "bloom")]
+pub use bloom::{Bloom, BloomStats, MAX_BLOOM_RATE, MIN_BLOOM_RATE};
 pub use error::{Error, Result};
 pub use fit::{FitOptions, Method};
 pub use kernels::Kernel;

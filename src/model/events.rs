@@ -97,7 +97,7 @@ impl Model {
 
     #[inline(always)]
     fn update_at(&mut self, event: &Event<'_>, known: Slots) -> Result<bool> {
-        match event {
+        let outcome = match event {
             Event::Add(row, column) => {
                 let outcome = self.add_at(row, column, known);
                 outcome.inspect_err(|_| self.drop_unused(Pair([*row, *column])))
@@ -106,7 +106,8 @@ impl Model {
             Event::RemoveLine(side, id) => {
                 Ok(self.updater.state.find(*side, *id).map(|slot| self.updater.remove_line(*side, slot)).is_some())
             }
-        }
+        };
+        self.changed(outcome)
     }
 
     #[inline(always)]

@@ -51,6 +51,6 @@ impl Model {
             cover.add_factor(cells, Pair::from_fn(|side| &members[side][..]), &mut pulse)?;
         }
         state.replace_cover(cover);
-        Ok(())
+        self.changed(Ok(()))
     }
 }

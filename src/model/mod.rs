@@ -1,5 +1,7 @@
 //! The public API: one type, with its methods in a file for each job.
 
+#[cfg(feature = "bloom")]
+mod bloom;
 mod events;
 mod fit;
 mod queries;
@@ -23,6 +25,8 @@ use crate::update::Updater;
 /// nothing.
 pub struct Model {
     pub(crate) updater: Updater,
+    #[cfg(feature = "bloom")]
+    keeper: Option<crate::bloom::Keeper>,
 }
 
 impl Model {
@@ -33,7 +37,25 @@ impl Model {
 
     /// An empty model that takes every byte from `memory`.
     pub fn with_memory(options: Options, memory: Memory) -> Result<Self> {
-        Ok(Self { updater: Updater::new(&Heap::new(memory)?, options)? })
+        Updater::new(&Heap::new(memory)?, options).map(Self::around)
+    }
+
+    fn around(updater: Updater) -> Self {
+        Self {
+            updater,
+            #[cfg(feature = "bloom")]
+            keeper: None,
+        }
+    }
+
+    /// Ends every call that may have changed a factor, and passes its outcome on.
+    #[inline(always)]
+    fn changed<T>(&mut self, outcome: T) -> T {
+        #[cfg(feature = "bloom")]
+        if let Some(keeper) = &mut self.keeper {
+            keeper.follow(&mut self.updater);
+        }
+        outcome
     }
 
     /// The settings.
@@ -46,7 +68,12 @@ impl Model {
     /// A lower rank drops the factors that are worth least at once; the adaptive policy fills a higher one as events
     /// come. New costs recount the model. Tiling can be turned on only while no 0 is covered.
     pub fn set_options(&mut self, options: Options) -> Result<()> {
-        self.updater.set_options(options)
+        #[cfg(feature = "bloom")]
+        if let Some(keeper) = &mut self.keeper {
+            options.check().and_then(|()| keeper.reserve(options.rank.most()))?;
+        }
+        let outcome = self.updater.set_options(options);
+        self.changed(outcome)
     }
 
     /// Uses another instruction set. Only the speed changes.
@@ -59,7 +86,8 @@ impl Model {
     /// Stops early, keeping what it has done, once `budget` work is spent or the watcher says so. Returns whether it
     /// got to the end.
     pub fn refine(&mut self, budget: Option<u64>, watcher: Watcher<'_>) -> bool {
-        self.updater.refine(budget.unwrap_or(u64::MAX), &mut Pulse::new(watcher))
+        let settled = self.updater.refine(budget.unwrap_or(u64::MAX), &mut Pulse::new(watcher));
+        self.changed(settled)
     }
 
     /// Replaces the factors by the host's, each given as its rows and its columns.
@@ -72,7 +100,8 @@ impl Model {
     {
         let Updater { state, options, .. } = &mut self.updater;
         let cover = cover_of(state, factors, options.rank.most(), &mut Pulse::new(watcher));
-        cover.map(|cover| state.replace_cover(cover)).inspect_err(|_| state.sweep())
+        let outcome = cover.map(|cover| state.replace_cover(cover)).inspect_err(|_| state.sweep());
+        self.changed(outcome)
     }
 }
 

@@ -1,10 +1,10 @@
 //! Saving and loading.
 
 use super::Model;
-use crate::error::{Error, Result};
+use crate::error::Result;
 use crate::memory::{Heap, List, Memory};
 use crate::progress::{Pulse, Watcher};
-use crate::snapshot;
+use crate::snapshot::{self, frames};
 
 /// The bytes that the host saved with a model. They count toward that model's memory until they are dropped.
 pub struct HostBytes(List<u8>);
@@ -32,13 +32,7 @@ impl Model {
 
     /// A snapshot in a vector on the global allocator.
     pub fn to_bytes(&self, host_bytes: &[u8]) -> Result<alloc::vec::Vec<u8>> {
-        let mut bytes = alloc::vec::Vec::new();
-        self.save(host_bytes, |piece| {
-            bytes.try_reserve(piece.len()).map_err(|_| Error::OutOfMemory)?;
-            bytes.extend_from_slice(piece);
-            Ok(())
-        })?;
-        Ok(bytes)
+        frames::to_vec(|sink| self.save(host_bytes, sink))
     }
 
     /// Reads and validates a snapshot. The model goes on exactly as the saved one would have.
@@ -51,18 +45,11 @@ impl Model {
         watcher: Watcher<'_>,
     ) -> Result<(Self, HostBytes)> {
         let (updater, host_bytes) = snapshot::load(&Heap::new(memory)?, &mut source, Pulse::new(watcher))?;
-        Ok((Self { updater }, HostBytes(host_bytes)))
+        Ok((Self::around(updater), HostBytes(host_bytes)))
     }
 
     /// Loads from a buffer that holds one snapshot and nothing else.
-    pub fn from_bytes(mut bytes: &[u8], memory: Memory, watcher: Watcher<'_>) -> Result<(Self, HostBytes)> {
-        let source = |buffer: &mut [u8]| {
-            let piece;
-            (piece, bytes) = bytes.split_at(buffer.len().min(bytes.len()));
-            buffer[..piece.len()].copy_from_slice(piece);
-            Ok(piece.len())
-        };
-        let loaded = Self::load(source, memory, watcher)?;
-        if bytes.is_empty() { Ok(loaded) } else { Err(Error::Corrupt("it goes on past its end")) }
+    pub fn from_bytes(bytes: &[u8], memory: Memory, watcher: Watcher<'_>) -> Result<(Self, HostBytes)> {
+        frames::from_slice(bytes, |source| Self::load(source, memory, watcher))
     }
 }

@@ -12,6 +12,28 @@ pub(crate) type Sink<'a> = &'a mut dyn FnMut(&[u8]) -> Result<()>;
 /// Fills the start of a buffer and says how far; 0 at the end of the input.
 pub(crate) type Source<'a> = &'a mut dyn FnMut(&mut [u8]) -> Result<usize>;
 
+/// What `write` hands to a sink, in a vector on the global allocator.
+pub(crate) fn to_vec(write: impl FnOnce(Sink<'_>) -> Result<()>) -> Result<alloc::vec::Vec<u8>> {
+    let mut bytes = alloc::vec::Vec::new();
+    write(&mut |piece| {
+        bytes.try_reserve(piece.len()).map_err(|_| Error::OutOfMemory)?;
+        bytes.extend_from_slice(piece);
+        Ok(())
+    })?;
+    Ok(bytes)
+}
+
+/// What `read` makes of `bytes`, which it must use up.
+pub(crate) fn from_slice<T>(mut bytes: &[u8], read: impl FnOnce(Source<'_>) -> Result<T>) -> Result<T> {
+    let loaded = read(&mut |buffer| {
+        let piece;
+        (piece, bytes) = bytes.split_at(buffer.len().min(bytes.len()));
+        buffer[..piece.len()].copy_from_slice(piece);
+        Ok(piece.len())
+    })?;
+    if bytes.is_empty() { Ok(loaded) } else { Err(Error::Corrupt("it goes on past its end")) }
+}
+
 const PAYLOAD: usize = 8192;
 /// The length before a payload, and the checksum after it.
 const FIELD: usize = 4;

@@ -1,6 +1,6 @@
 //! The stored format, which `docs/formats.md` describes.
 
-mod frames;
+pub(crate) mod frames;
 mod load;
 mod save;
 

@@ -58,6 +58,9 @@ pub(crate) struct Cover {
     pub next_id: u64,
     /// Work done so far. It wraps; callers take differences. It depends on the data alone, never on its layout.
     pub work: u64,
+    /// Must hear of every change of a factor in the cover.
+    #[cfg(feature = "bloom")]
+    pub journal: super::Journal,
 }
 
 impl Cover {
@@ -82,6 +85,8 @@ impl Cover {
             kernel,
             next_id: 1,
             work: 0,
+            #[cfg(feature = "bloom")]
+            journal: super::Journal::new(heap),
         };
         for side in Side::BOTH {
             cover.make_room(side, cells.slots(side))?;
@@ -315,6 +320,8 @@ impl Cover {
     }
 
     fn toggle_masks(&mut self, cells: &Cells, index: usize, factor: &Factor) {
+        #[cfg(feature = "bloom")]
+        self.journal.give_up();
         for side in Side::BOTH {
             let lines = &mut self.lines[side];
             factor.halves[side].members().iter().for_each(|slot| {

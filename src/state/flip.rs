@@ -149,6 +149,8 @@ impl Cover {
                 let work = self.survey.drain_into(&mut self.factors[index], side, step, self.costs);
                 self.charge(work);
                 self.lines[side].masks.toggle(slot, index);
+                #[cfg(feature = "bloom")]
+                self.journal.note(index, side, slot);
                 if self.factors[index].halves[side.other()].has_pending() {
                     self.lines[side.other()].unsettled.insert(index);
                 }

@@ -11,6 +11,8 @@ mod edit;
 mod factor;
 mod flip;
 mod half;
+#[cfg(feature = "bloom")]
+mod journal;
 mod masks;
 mod side;
 
@@ -21,5 +23,7 @@ pub use directory::{Id, MAX_NAME_BYTES};
 pub(crate) use edit::State;
 pub(crate) use factor::{Factor, Tally};
 pub(crate) use half::{Half, Rule};
+#[cfg(feature = "bloom")]
+pub(crate) use journal::Journal;
 pub use side::Side;
 pub(crate) use side::{Cell, Pair};

@@ -33,8 +33,8 @@ impl Gram {
                     let pairs = &mut pairs[..batch.len()];
                     for (offset, (pair, right)) in pairs.iter_mut().zip(batch).enumerate() {
                         let left = left(start + offset);
-                        for lane in 0..WIDTH {
-                            (pair[0][lane], pair[1][lane]) = (left.0[lane].into(), right.0[lane].into());
+                        for (wide, narrow) in pair.iter_mut().zip([&left, right]) {
+                            wide.iter_mut().zip(&narrow.0).for_each(|(wide, &narrow)| *wide = narrow.into());
                         }
                     }
                     for (lane, row) in sums[..WIDTH].iter_mut().enumerate() {
