@@ -128,7 +128,7 @@ fn read_factors(input: &mut Reader<'_, '_>, state: &mut State, most: u32) -> Res
         }
         let factor = cover.candidate_of(cells, Pair::from_fn(|side| &members[side][..]), &mut input.pulse)?;
         cover.reserve_index(index)?;
-        cover.attach(cells, index, Factor { id, version, ..factor });
+        cover.attach_watched(cells, index, Factor { id, version, ..factor }, &mut input.pulse)?;
         lowest = index + 1;
     }
     Ok(())

@@ -10,6 +10,10 @@ use crate::objective::{Costs, Totals};
 use crate::progress::Pulse;
 use crate::sets::{Marks, SlotSet};
 
+fn unwatched(_work: u64) -> core::result::Result<(), core::convert::Infallible> {
+    Ok(())
+}
+
 /// Factors by index. An index is a bit in the lines' masks, and is used again once its factor has gone.
 pub(super) struct Factors(List<Option<Factor>>);
 
@@ -99,12 +103,12 @@ impl Cover {
 
     /// No factors, with this cover's costs and kernel, and ids that go on from its own.
     pub fn successor(&self, cells: &Cells) -> Result<Self> {
-        Ok(Self { next_id: self.next_id, ..Self::new(cells, self.costs, self.kernel)? })
+        Ok(Self { next_id: self.next_id, work: self.work, ..Self::new(cells, self.costs, self.kernel)? })
     }
 
     /// The same factors, counted at other costs.
     pub fn with_costs(&self, cells: &Cells, costs: Costs) -> Result<Self> {
-        let mut cover = Self { next_id: self.next_id, ..Self::new(cells, costs, self.kernel)? };
+        let mut cover = Self { next_id: self.next_id, work: self.work, ..Self::new(cells, costs, self.kernel)? };
         for (index, factor) in self.factors() {
             let [rows, columns] =
                 Side::BOTH.map(|side| List::collect(cells.heap(), factor.halves[side].members().iter()));
@@ -269,11 +273,11 @@ impl Cover {
         Ok(candidate)
     }
 
-    /// Adds a factor with these members, unless a side is empty.
+    /// Adds a factor with these members, unless a side is empty. After an error the cover must be thrown away.
     pub fn add_factor(&mut self, cells: &Cells, members: Pair<&[u32]>, pulse: &mut Pulse<'_>) -> Result<()> {
         if members.0.iter().all(|slots| !slots.is_empty()) {
             let (candidate, index) = (self.candidate_of(cells, members, pulse)?, self.vacancy()?);
-            self.attach(cells, index, candidate);
+            self.attach_watched(cells, index, candidate, pulse)?;
         }
         Ok(())
     }
@@ -296,12 +300,29 @@ impl Cover {
     }
 
     /// Makes a candidate the factor at a vacant index.
-    pub fn attach(&mut self, cells: &Cells, index: usize, mut candidate: Factor) {
+    pub fn attach(&mut self, cells: &Cells, index: usize, candidate: Factor) {
+        let Ok(()) = self.lay(cells, &candidate, 1, unwatched);
+        self.enter(cells, index, candidate);
+    }
+
+    /// The same for a cover that is being built, and must be thrown away if the host cancels.
+    pub fn attach_watched(
+        &mut self,
+        cells: &Cells,
+        index: usize,
+        candidate: Factor,
+        pulse: &mut Pulse<'_>,
+    ) -> Result<()> {
+        self.lay(cells, &candidate, 1, |work| pulse.beat(work))?;
+        self.enter(cells, index, candidate);
+        Ok(())
+    }
+
+    fn enter(&mut self, cells: &Cells, index: usize, mut candidate: Factor) {
         if candidate.id == 0 {
             (candidate.id, candidate.version) = (self.next_id, 1);
             self.next_id += 1;
         }
-        self.lay(cells, &candidate, 1);
         self.toggle_masks(cells, index, &candidate);
         self.any_hollow |= candidate.is_hollow();
         self.factors.0[index] = Some(candidate);
@@ -315,7 +336,7 @@ impl Cover {
         self.rank -= 1;
         self.lines.0.iter_mut().for_each(|lines| lines.unsettled.remove(index));
         self.toggle_masks(cells, index, &factor);
-        self.lay(cells, &factor, -1);
+        let Ok(()) = self.lay(cells, &factor, -1, unwatched);
         factor
     }
 

@@ -175,21 +175,34 @@ impl Cover {
         );
     }
 
-    /// Shows the other factors that a candidate now covers its cells (`step` 1), or no longer does (-1).
-    pub(super) fn lay(&mut self, cells: &Cells, candidate: &Factor, step: i32) {
+    /// Shows the other factors that a candidate now covers its cells (`step` 1), or no longer does (-1). `beat` hears
+    /// the work of each line; if it fails, the cover is left half done.
+    pub(super) fn lay<E>(
+        &mut self,
+        cells: &Cells,
+        candidate: &Factor,
+        step: i32,
+        mut beat: impl FnMut(u64) -> core::result::Result<(), E>,
+    ) -> core::result::Result<(), E> {
         let side = if candidate.len(Side::Rows) < candidate.len(Side::Columns) { Side::Rows } else { Side::Columns };
-        for slot in candidate.halves[side].members().iter() {
-            self.kernel.run(
-                #[inline(always)]
-                || {
-                    self.survey.add_flipped(&candidate.halves[side.other()]);
-                    self.survey_line(cells, OUTSIDE, side, slot);
-                    self.update_others(OUTSIDE, side, slot, step);
-                    let strips = self.survey.drain(|_, _| {});
-                    self.charge(strips);
-                },
-            );
-        }
+        candidate.halves[side].members().iter().try_for_each(|slot| {
+            let start = self.work;
+            self.lay_line(cells, &candidate.halves[side.other()], side, slot, step);
+            beat(self.work_since(start))
+        })
+    }
+
+    fn lay_line(&mut self, cells: &Cells, across: &Half, side: Side, slot: u32, step: i32) {
+        self.kernel.run(
+            #[inline(always)]
+            || {
+                self.survey.add_flipped(across);
+                self.survey_line(cells, OUTSIDE, side, slot);
+                self.update_others(OUTSIDE, side, slot, step);
+                let strips = self.survey.drain(|_, _| {});
+                self.charge(strips);
+            },
+        );
     }
 
     /// Surveys the line's 1s and its factors other than `index`.
