@@ -11,6 +11,12 @@ impl Model {
         Stats::of(&self.updater)
     }
 
+    /// A running count of the work spent on the factors by events and refinement, in the units of a budget. Only its
+    /// differences mean anything, and it wraps.
+    pub fn work(&self) -> u64 {
+        self.updater.state.cover.work
+    }
+
     /// The Typed XOR DtM description length in bits: what [`crate::Rank::Auto`] lowers.
     pub fn description_length(&self) -> f64 {
         self.updater.state.cover.description_length(&self.updater.state.cells)
