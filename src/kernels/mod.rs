@@ -5,6 +5,8 @@
 
 mod dispatch;
 mod lanes;
+#[cfg(test)]
+mod tests;
 
 pub use dispatch::Kernel;
 pub(crate) use lanes::{Bits, Lanes, add_where, equal_in_bucket, lanes_above, prefetch};

@@ -3,6 +3,8 @@
 mod heap;
 mod hooks;
 mod list;
+#[cfg(test)]
+mod tests;
 
 pub(crate) use heap::Heap;
 pub use hooks::{AllocateHook, FreeHook, Hooks};

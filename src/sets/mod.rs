@@ -3,6 +3,8 @@
 mod bitmap;
 mod cuckoo;
 mod index_set;
+#[cfg(test)]
+mod tests;
 
 pub(crate) use bitmap::{Marks, SlotSet, bit, set_bits};
 pub(crate) use index_set::{IndexSet, Stored};

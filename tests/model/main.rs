@@ -3,9 +3,16 @@
 #[path = "../plain/mod.rs"]
 mod plain;
 
+mod batches;
+mod global;
+mod limits;
+mod memory;
 mod mixes;
 mod paper;
+mod shapes;
+mod snapshots;
 
+use dbmf::{Options, Policy};
 use dbmf_planted::Random;
 
 /// The seeds of a randomized test: `quick` of them, times `DBMF_ROUNDS` if that is set.
@@ -18,4 +25,10 @@ fn seeds(quick: u64) -> impl Iterator<Item = u64> {
 fn random_bytes(seed: u64, len: usize) -> Vec<u8> {
     let mut random = Random::new(seed);
     (0..len).map(|_| random.bits() as u8).collect()
+}
+
+fn options(rank: u32, policy: Policy) -> Options {
+    let mut options = Options::new(rank);
+    options.policy = policy;
+    options
 }

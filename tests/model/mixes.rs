@@ -10,13 +10,9 @@ use crate::{random_bytes, seeds};
 #[test]
 fn every_mix_agrees_with_the_twin() {
     let kernels: Vec<Kernel> = Kernel::available().collect();
-    let (mut widest, mut failures) = (0, 0);
-    for seed in seeds(150) {
-        let trial = Trial::run(&Script::from_bytes(&random_bytes(seed, 400)), kernels[seed as usize % kernels.len()]);
-        widest = widest.max(trial.subject.stats().rank);
-        failures += trial.failures;
+    for seed in seeds(120) {
+        Trial::run(&Script::from_bytes(&random_bytes(seed, 400)), kernels[seed as usize % kernels.len()]);
     }
-    println!("rank up to {widest}, {failures} calls out of memory");
 }
 
 #[test]

@@ -15,6 +15,8 @@ pub struct Arena {
     pub peak: Cell<usize>,
     /// Requests so far, the refused ones too.
     pub requests: Cell<usize>,
+    /// Bytes ever handed out: a measure of the copying done.
+    pub turnover: Cell<u64>,
     refused: Cell<(usize, usize)>,
 }
 
@@ -56,6 +58,7 @@ unsafe extern "C" fn allocate(context: *mut c_void, size: usize) -> *mut c_void 
         return std::ptr::null_mut();
     }
     arena.held.set(arena.held.get() + size);
+    arena.turnover.set(arena.turnover.get() + size as u64);
     arena.peak.set(arena.peak.get().max(arena.held.get()));
     // SAFETY: the layout has room for the word and the block.
     unsafe {

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use dbmf::{Event, MAX_COST, Options, Policy, Rank, Side};
+use dbmf::{Event, FitOptions, MAX_COST, Method, Options, Policy, Rank, Side};
 
 use super::ids::id_of;
 use super::twin::{Cell, Members, cell_at, cells_of};
@@ -32,6 +32,7 @@ pub enum Step {
     },
     SetOptions(Options),
     SetFactors(Vec<Members>),
+    Fit(FitOptions),
     /// Save, drop, load.
     Reload,
     /// The allocator will refuse these requests.
@@ -176,7 +177,13 @@ impl Dice<'_> {
                 }
                 Step::SetFactors(factors)
             }
-            28..31 => Step::Reload,
+            28 => Step::Fit(FitOptions {
+                method: self.pick(&[Method::Search, Method::Asso, Method::Panda, Method::Mdl]),
+                tau: self.pick(&[Some(0.3), Some(0.7), Some(1.0), None]),
+                candidates: self.pick(&Side::BOTH),
+                budget: Some(self.pick(&[0, 5000, 200_000])),
+            }),
+            29..31 => Step::Reload,
             _ => {
                 let first = self.below(64);
                 Step::Starve(first..self.pick(&[first + 1, usize::MAX]))

@@ -7,7 +7,7 @@
 use std::collections::BTreeMap;
 use std::ops::Range;
 
-use dbmf::{Error, Kernel, Memory, Model, Options, Policy, Result, Side};
+use dbmf::{Error, FitOptions, Kernel, Memory, Model, Options, Policy, Result, Side};
 
 use super::arena::Arena;
 use super::ids::id_of;
@@ -44,6 +44,8 @@ pub struct Trial {
     skipped: u64,
     /// Calls that failed for want of memory.
     pub failures: usize,
+    /// Steps of the script in which the subject left something out for want of memory.
+    pub skips: u64,
     /// Last, so that it is dropped after the subject.
     pub arena: Box<Arena>,
 }
@@ -85,6 +87,7 @@ impl Trial {
             highest_id,
             skipped,
             failures,
+            skips: 0,
             arena,
         }
     }
@@ -100,6 +103,7 @@ impl Trial {
             Step::Refine { budget } => self.refine(*budget),
             Step::SetOptions(options) => self.set_options(*options),
             Step::SetFactors(factors) => self.set_factors(factors),
+            Step::Fit(how) => self.fit(how),
             Step::Reload => self.reload(),
             Step::Starve(requests) => self.arena.refuse(requests.clone()),
         }
@@ -107,6 +111,7 @@ impl Trial {
         let (stats, bytes) = (self.subject.stats(), snapshot(&self.subject));
         assert_eq!(stats.bytes, self.arena.held.get() as u64);
         if std::mem::replace(&mut self.skipped, stats.skipped) < stats.skipped {
+            self.skips += 1;
             // A step that was left out for want of memory may have changed the course of the subject.
             self.control = Model::from_bytes(&bytes, Memory::default(), None).unwrap().0;
         }
@@ -246,6 +251,12 @@ impl Trial {
         if !refused {
             self.twin.set_factors(factors.to_vec());
         }
+    }
+
+    fn fit(&mut self, how: &FitOptions) {
+        self.attempt(|model| model.fit(how, None)).unwrap();
+        self.control.fit(how, None).unwrap();
+        self.adopt();
     }
 
     fn reload(&mut self) {
