@@ -147,6 +147,9 @@ typedef uint32_t dbmf_method;
 #endif // __STDC_VERSION__ >= 202311L
 #endif // __cplusplus
 
+// A Bloom filter of the factors' memberships: it may say "yes" wrongly, never "no". Its blob needs no model to answer.
+typedef struct dbmf_bloom dbmf_bloom;
+
 // A scorer in the making, for a host that must not hold its model for long.
 typedef struct dbmf_capture dbmf_capture;
 
@@ -347,6 +350,21 @@ typedef struct dbmf_usage {
   // How many columns it has.
   uint32_t columns;
 } dbmf_usage;
+
+// A filter's size and rates.
+typedef struct dbmf_bloom_stats {
+  uint32_t size;
+  uint32_t rank;
+  // The false-positive rate per membership that the host set.
+  double rate;
+  // The rate now. It passes `rate` only when memory has run out.
+  double expected_rate;
+  // The rows and columns of all factors, added up.
+  uint64_t memberships;
+  uint64_t bits;
+  // The model's `events` that it reflects.
+  uint64_t events;
+} dbmf_bloom_stats;
 
 #ifdef __cplusplus
 extern "C" {
@@ -597,6 +615,58 @@ dbmf_status dbmf_fold_in(const struct dbmf_scorer *scorer,
                          const struct dbmf_usage **results,
                          size_t *count,
                          struct dbmf_error *error);
+
+// Keeps a filter at this false-positive rate per membership, from 0.000001 to 0.5; 0 drops it. It counts toward the
+// model's bytes, and changes no factor, answer or snapshot: a loaded model has none.
+dbmf_status dbmf_set_bloom(struct dbmf_model *model, double rate, struct dbmf_error *error);
+
+// Lends the model's filter, or NULL if it is off. It follows every change, and to use it is to read the model.
+dbmf_status dbmf_get_bloom(const struct dbmf_model *model, const struct dbmf_bloom **bloom);
+
+// False only if the line is not in the factor with this id. A factor that does not exist holds nothing.
+dbmf_status dbmf_bloom_may_contain(const struct dbmf_bloom *bloom,
+                                   uint64_t factor,
+                                   dbmf_side side,
+                                   struct dbmf_id line,
+                                   bool *answer);
+
+// False only if no factor covers the cell.
+dbmf_status dbmf_bloom_may_cover(const struct dbmf_bloom *bloom,
+                                 struct dbmf_id row,
+                                 struct dbmf_id column,
+                                 bool *answer);
+
+// Lists the ids of the factors, rising.
+dbmf_status dbmf_bloom_factors(const struct dbmf_bloom *bloom, uint64_t *factors, size_t capacity, size_t *total);
+
+dbmf_status dbmf_bloom_get_stats(const struct dbmf_bloom *bloom, struct dbmf_bloom_stats *stats);
+
+// Exports the filter as a versioned, checksummed blob. These four work as their namesakes do for a model.
+dbmf_status dbmf_bloom_save(const struct dbmf_bloom *bloom,
+                            dbmf_write_fn write,
+                            void *context,
+                            struct dbmf_error *error);
+
+dbmf_status dbmf_bloom_save_buffer(const struct dbmf_bloom *bloom,
+                                   void *buffer,
+                                   size_t capacity,
+                                   size_t *size,
+                                   struct dbmf_error *error);
+
+dbmf_status dbmf_bloom_load(dbmf_read_fn read,
+                            const struct dbmf_memory *memory,
+                            void *context,
+                            struct dbmf_bloom **bloom,
+                            struct dbmf_error *error);
+
+dbmf_status dbmf_bloom_load_buffer(const void *buffer,
+                                   size_t size,
+                                   const struct dbmf_memory *memory,
+                                   struct dbmf_bloom **bloom,
+                                   struct dbmf_error *error);
+
+// Frees a loaded filter. A lent one is refused.
+dbmf_status dbmf_bloom_destroy(struct dbmf_bloom *bloom);
 
 #ifdef __cplusplus
 }  // extern "C"

@@ -28,6 +28,8 @@ mod scorer;
 
 mod recommend;
 
+mod bloom;
+
 /// cbindgen:ignore
 #[cfg(all(feature = "ffi-libc", not(feature = "std")))]
 mod runtime;
