@@ -9,6 +9,7 @@ mod limits;
 mod memory;
 mod mixes;
 mod paper;
+mod portable;
 mod shapes;
 mod snapshots;
 

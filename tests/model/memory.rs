@@ -1,8 +1,9 @@
 //! Where the bytes come from, what happens when there are none, and that they go back.
 
 use std::hint::black_box;
+use std::io::Write;
 
-use dbmf::{Error, Event, FitOptions, Id, Kernel, Memory, Method, Model, Options, Policy, Rank, Side};
+use dbmf::{Error, Event, FitOptions, Id, Kernel, Memory, Method, Model, Options, Policy, Rank, Scorer, Side};
 use dbmf_planted::Random;
 
 use crate::global::allocations;
@@ -49,7 +50,8 @@ fn fail_every_allocation(script: &Script) {
 fn every_allocation_can_fail_under_the_adaptive_policy() {
     for rank in [Rank::Fixed(2), Rank::Auto { max: 3 }] {
         let removals = Step::Events((0..4).map(|row| Change::RemoveLine(Side::Rows, row)).collect());
-        let steps = vec![additions(&block(0..4, 0..5)), additions(&block(3..8, 4..8)), Step::Reload, removals];
+        let [first, second] = [block(0..4, 0..5), block(3..8, 4..8)].each_ref().map(additions);
+        let steps = vec![first, second, Step::Reload, removals];
         fail_every_allocation(&Script { size: [8, 8], options: Options::new(rank), steps });
     }
 }
@@ -98,9 +100,11 @@ fn with_hooks_the_global_allocator_is_never_called() {
                     Step::SetOptions(options) => _ = model.set_options(*options),
                     Step::SetFactors(factors) => _ = set_factors(&mut model, factors),
                     Step::Fit(how) => model.fit(how, None).unwrap(),
+                    Step::SetBloom(rate) => model.set_bloom(*rate).unwrap(),
+                    Step::NewScorer => _ = Scorer::new(&model, arena.memory(), None).unwrap(),
                     Step::Reload | Step::Starve(_) => {
                         bytes.clear();
-                        model.save(b"host", |piece| Ok(bytes.extend(piece))).unwrap();
+                        model.save(b"host", |piece| bytes.write_all(piece).map_err(|_| Error::Io)).unwrap();
                         model = Model::from_bytes(&bytes, arena.memory(), None).unwrap().0;
                     }
                 }
@@ -127,7 +131,7 @@ fn ask_everything(model: &Model) -> usize {
                 factor.members(side).filter(|&id| factor.contains(side, id) && factor.gain(side, id).is_some()).count();
         }
     }
-    model.save(b"", |piece| Ok(answers += piece.len())).unwrap();
+    model.save(b"", |_| Ok(())).unwrap();
     answers
 }
 

@@ -2,15 +2,13 @@
 
 use std::ops::ControlFlow;
 
-use dbmf::{Error, Kernel, Memory, Model, Options, Policy, Side};
-use dbmf_planted::Random;
+use dbmf::{Error, Memory, Model, Options, Policy, Side};
 
+use crate::options;
 use crate::plain::arena::Arena;
 use crate::plain::damage::try_snapshot;
 use crate::plain::frames::{SNAPSHOT, numbers, seal, unseal};
-use crate::plain::script::Script;
-use crate::plain::trial::{Trial, snapshot};
-use crate::{options, random_bytes, seeds};
+use crate::plain::trial::snapshot;
 
 fn load(bytes: &[u8]) -> dbmf::Result<Model> {
     Model::from_bytes(bytes, Memory::default(), None).map(|(model, _)| model)
@@ -76,31 +74,6 @@ fn a_small_file_that_claims_huge_sizes_takes_little_memory_and_work() {
 }
 
 #[test]
-fn damage_under_right_checksums_is_refused_or_gives_a_whole_model() {
-    let mut verdicts = [0; 2];
-    for seed in seeds(30) {
-        let trial = Trial::run(&Script::from_bytes(&random_bytes(seed, 60)), Kernel::best());
-        let (contents, random) = (unseal(&snapshot(&trial.subject)), &mut Random::new(seed));
-        assert!(try_snapshot(&contents));
-        for _ in 0..100 {
-            let mut damaged = contents.clone();
-            for _ in 0..=random.below(2) {
-                let at = random.index(damaged.len());
-                match random.below(8) {
-                    0 => _ = damaged.remove(at),
-                    1 => damaged.insert(at, random.below(3) as u8),
-                    2 => damaged[at] = random.bits() as u8,
-                    3..6 => damaged[at] = damaged[at].wrapping_add(1),
-                    _ => damaged[at] = damaged[at].wrapping_sub(1),
-                }
-            }
-            verdicts[usize::from(try_snapshot(&damaged))] += 1;
-        }
-    }
-    assert!(verdicts.iter().all(|&count| count > 0), "refused and accepted: {verdicts:?}");
-}
-
-#[test]
 fn a_removed_line_leaves_no_trace() {
     const KEY: u64 = 0x5ec2_e7c0_de5e_c2e7;
     let has = |model: &Model, part: &[u8]| unseal(&snapshot(model)).windows(part.len()).any(|window| window == part);
@@ -132,9 +105,8 @@ fn a_source_may_trickle_and_is_never_read_past_the_snapshot() {
 #[test]
 fn a_failed_sink_or_source_ends_the_call_with_its_error() {
     let model = small_model();
-    let mut pieces = 0;
-    model.save(&[1; 9000], |_| Ok(pieces += 1)).unwrap();
-    for failing in 1..=pieces {
+    // The magic, the version and three frames.
+    for failing in 1..=5 {
         let mut calls = 0;
         let sink = |_: &[u8]| {
             calls += 1;

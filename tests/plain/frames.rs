@@ -4,8 +4,12 @@ pub const SNAPSHOT: &[u8; 8] = b"dbmfSNAP";
 
 const HEADER: usize = 12;
 
+pub fn header(magic: &[u8; 8], version: u32) -> Vec<u8> {
+    [&magic[..], &version.to_le_bytes()].concat()
+}
+
 pub fn seal(magic: &[u8; 8], version: u32, contents: &[u8]) -> Vec<u8> {
-    let mut bytes = [&magic[..], &version.to_le_bytes()].concat();
+    let mut bytes = header(magic, version);
     let mut checksum = crc32fast::Hasher::new();
     checksum.update(&bytes);
     for payload in contents.chunks(8192).chain([&[][..]]) {

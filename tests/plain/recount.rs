@@ -1,6 +1,6 @@
 //! Every answer of a model, counted afresh by the twin.
 
-use dbmf::{Factor, Model, Side};
+use dbmf::{Factor, Memory, Model, Request, Scorer, Side, Workspace};
 
 use super::ids::{id_of, line_of};
 use super::twin::{Members, Twin, cells_of};
@@ -20,6 +20,25 @@ pub fn recount(model: &Model, twin: &Twin) {
     recount_totals(model, twin);
     Side::BOTH.into_iter().for_each(|side| recount_lines(model, twin, side));
     model.factors().enumerate().for_each(|(index, factor)| recount_factor(factor, twin, index));
+    if let Some(bloom) = model.bloom() {
+        for (factor, side) in model.factors().flat_map(|factor| Side::BOTH.map(|side| (factor, side))) {
+            assert!(factor.members(side).all(|line| bloom.may_contain(factor.id(), side, line)), "a false no");
+        }
+    }
+}
+
+/// However old a scorer is, it offers a row only columns that exist and that the row lacks, best first.
+pub fn review_scorer(scorer: &Scorer, model: &Model, twin: &Twin) {
+    let workspace = &mut Workspace::new(Memory::default()).unwrap();
+    for row in twin.lines(Side::Rows).take(4) {
+        let mut last = f32::INFINITY;
+        for offer in scorer.recommend(model, id_of(row), Request::top(5), workspace).unwrap() {
+            let column = line_of(offer.column);
+            assert!(twin.exists(Side::Columns, column) && !twin.is_one([row, column]));
+            assert!(offer.score.is_finite() && offer.score <= std::mem::replace(&mut last, offer.score));
+        }
+        scorer.fold_in(twin.ones_of(Side::Rows, row).into_iter().map(id_of), workspace).unwrap();
+    }
 }
 
 fn recount_totals(model: &Model, twin: &Twin) {

@@ -33,6 +33,9 @@ pub enum Step {
     SetOptions(Options),
     SetFactors(Vec<Members>),
     Fit(FitOptions),
+    SetBloom(Option<f64>),
+    /// Build a scorer, which then answers after every step.
+    NewScorer,
     /// Save, drop, load.
     Reload,
     /// The allocator will refuse these requests.
@@ -143,7 +146,7 @@ impl Dice<'_> {
     }
 
     fn push_step(&mut self, steps: &mut Vec<Step>, options: &mut Options) {
-        let step = match self.below(32) {
+        let step = match self.below(34) {
             0..9 => {
                 let block = self.block();
                 Step::Events(self.cells(&block).map(Change::Add).collect())
@@ -184,6 +187,8 @@ impl Dice<'_> {
                 budget: Some(self.pick(&[0, 5000, 200_000])),
             }),
             29..31 => Step::Reload,
+            31 => Step::SetBloom(self.pick(&[Some(0.01), Some(0.5), Some(1e-6), None])),
+            32 => Step::NewScorer,
             _ => {
                 let first = self.below(64);
                 Step::Starve(first..self.pick(&[first + 1, usize::MAX]))

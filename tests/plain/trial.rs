@@ -7,11 +7,11 @@
 use std::collections::BTreeMap;
 use std::ops::Range;
 
-use dbmf::{Error, FitOptions, Kernel, Memory, Model, Options, Policy, Result, Side};
+use dbmf::{Error, FitOptions, Kernel, Memory, Model, Options, Policy, Result, Scorer, Side};
 
 use super::arena::Arena;
 use super::ids::id_of;
-use super::recount::{assert_settled, factors_of, members_of, recount};
+use super::recount::{assert_settled, factors_of, members_of, recount, review_scorer};
 use super::script::{Change, Script, Step};
 use super::twin::{Members, Twin};
 
@@ -32,6 +32,7 @@ pub struct Trial {
     pub subject: Model,
     control: Model,
     pub twin: Twin,
+    scorer: Option<Scorer>,
     kernel: Kernel,
     /// Whether the next refinement starts at the first factor, as the twin's does. An unfinished one goes on elsewhere.
     at_rest: bool,
@@ -79,6 +80,7 @@ impl Trial {
             subject,
             control,
             twin,
+            scorer: None,
             kernel,
             at_rest: true,
             additions,
@@ -95,6 +97,7 @@ impl Trial {
     pub fn recount(&self) {
         recount(&self.subject, &self.twin);
         assert_eq!(self.subject.stats().events, self.events);
+        self.scorer.iter().for_each(|scorer| review_scorer(scorer, &self.subject, &self.twin));
     }
 
     pub fn step(&mut self, step: &Step) {
@@ -104,6 +107,8 @@ impl Trial {
             Step::SetOptions(options) => self.set_options(*options),
             Step::SetFactors(factors) => self.set_factors(factors),
             Step::Fit(how) => self.fit(how),
+            Step::SetBloom(rate) => self.attempt(|model| model.set_bloom(*rate)).unwrap(),
+            Step::NewScorer => self.scorer = Some(Scorer::new(&self.subject, Memory::default(), None).unwrap()),
             Step::Reload => self.reload(),
             Step::Starve(requests) => self.arena.refuse(requests.clone()),
         }
