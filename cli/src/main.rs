@@ -1,0 +1,5 @@
+//! The `dbmf` command.
+
+fn main() -> std::process::ExitCode {
+    dbmf_cli::run()
+}
