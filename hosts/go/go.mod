@@ -1,0 +1,3 @@
+module dbmf
+
+go 1.19
