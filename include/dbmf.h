@@ -274,6 +274,8 @@ typedef struct dbmf_stats {
   uint64_t events;
   // Optional steps left out for want of memory since the model was made or loaded.
   uint64_t skipped;
+  // A running count of the work of events and refinement, in a budget's units. Only its differences mean anything.
+  uint64_t work;
 } dbmf_stats;
 
 // A group of rows and columns. It covers every cell where they cross.

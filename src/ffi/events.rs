@@ -131,18 +131,33 @@ struct Events<'a> {
 }
 
 impl Events<'_> {
+    /// Each arm gets a loop of its own, so that plain keys pay for no choice that they do not have.
     fn apply(&self, range: Range<usize>, model: &mut Model) -> Batch {
-        if let Self { operations: None, rows: IdList::Keys(rows), columns: IdList::Keys(columns) } = *self {
-            let cells = rows[range.clone()].iter().zip(&columns[range]);
-            return model.apply(cells.map(|(&row, &column)| Event::Add(Id::Key(row), Id::Key(column))));
+        let add = dbmf_operation::DBMF_ADD as raw_operation;
+        match *self {
+            Self { operations, rows: IdList::Keys(rows), columns: IdList::Keys(columns) } => {
+                let cells = rows[range.clone()].iter().zip(&columns[range.clone()]);
+                let keys =
+                    |operation, (&row, &column)| event_of(operation, || Ok(Id::Key(row)), || Ok(Id::Key(column)));
+                match operations {
+                    None => apply_well_formed(cells.map(|cell| keys(add, cell)), model),
+                    Some(all) => {
+                        apply_well_formed(all[range].iter().zip(cells).map(|(&one, cell)| keys(one, cell)), model)
+                    }
+                }
+            }
+            Self { operations, rows, columns } => {
+                let event =
+                    |at: usize| event_of(operations.map_or(add, |all| all[at]), || rows.get(at), || columns.get(at));
+                apply_well_formed(range.map(event), model)
+            }
         }
-        let mut well_formed = Ok(());
-        let batch = model.apply(range.map_while(|index| {
-            let operation = self.operations.map_or(dbmf_operation::DBMF_ADD as raw_operation, |all| all[index]);
-            let event = event_of(operation, || self.rows.get(index), || self.columns.get(index));
-            event.map_err(|error| well_formed = Err(error)).ok()
-        }));
-        // If both failed, the model's failure came at an earlier event.
-        Batch { result: batch.result.and(well_formed), ..batch }
     }
+}
+
+fn apply_well_formed<'a>(events: impl Iterator<Item = Result<Event<'a>>>, model: &mut Model) -> Batch {
+    let mut well_formed = Ok(());
+    let batch = model.apply(events.map_while(|event| event.map_err(|error| well_formed = Err(error)).ok()));
+    // If both failed, the model's failure came at an earlier event.
+    Batch { result: batch.result.and(well_formed), ..batch }
 }

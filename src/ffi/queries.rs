@@ -33,6 +33,8 @@ pub struct dbmf_stats {
     pub events: u64,
     /// Optional steps left out for want of memory since the model was made or loaded.
     pub skipped: u64,
+    /// A running count of the work of events and refinement, in a budget's units. Only its differences mean anything.
+    pub work: u64,
 }
 
 // SAFETY: as the trait says.
@@ -74,9 +76,11 @@ impl From<Factor<'_>> for dbmf_factor {
 pub unsafe extern "C" fn dbmf_get_stats(model: *const dbmf_model, stats: *mut dbmf_stats) -> dbmf_status {
     // SAFETY: the C contract.
     boundary(|| unsafe {
-        let Stats { rank, rows, columns, ones, error, missed, extra, cost, bytes, events, skipped, .. } =
-            dbmf_model::read(model)?.stats();
-        let all = dbmf_stats { size: 0, rank, rows, columns, ones, error, missed, extra, cost, bytes, events, skipped };
+        let model = dbmf_model::read(model)?;
+        let Stats { rank, rows, columns, ones, error, missed, extra, cost, bytes, events, skipped } = model.stats();
+        let (size, work) = (0, model.work());
+        let all =
+            dbmf_stats { size, rank, rows, columns, ones, error, missed, extra, cost, bytes, events, skipped, work };
         Ok(all.write(stats)?)
     })
 }

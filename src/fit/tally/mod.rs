@@ -5,7 +5,6 @@ mod popcount;
 mod scatter;
 mod sliced;
 
-use super::buffer::Buffer;
 use super::draft::{Count, Draft};
 use super::matrix::{CHUNK_LINES, Matrix};
 use crate::error::{Error, Result};
@@ -129,13 +128,13 @@ pub(super) struct Tally<'a, 'w> {
     scatter: scatter::Scratch,
     sliced: sliced::Scratch,
     popcount: popcount::Scratch,
-    answer: Buffer<Count>,
+    answer: List<Count>,
 }
 
 impl<'a, 'w> Tally<'a, 'w> {
-    pub fn new(matrix: &'a Matrix, kernel: Kernel, pulse: &'a mut Pulse<'w>) -> Result<Self> {
+    pub fn new(matrix: &'a Matrix, kernel: Kernel, pulse: &'a mut Pulse<'w>) -> Self {
         let heap = matrix.heap();
-        Ok(Self {
+        Self {
             matrix,
             pulse,
             budget: u64::MAX,
@@ -144,8 +143,8 @@ impl<'a, 'w> Tally<'a, 'w> {
             scatter: scatter::Scratch::new(heap),
             sliced: sliced::Scratch::new(heap),
             popcount: popcount::Scratch::new(heap),
-            answer: Buffer::new(matrix)?,
-        })
+            answer: List::new(heap),
+        }
     }
 
     /// Counts work.
@@ -158,30 +157,34 @@ impl<'a, 'w> Tally<'a, 'w> {
     /// The counts of the lines that `question` asks for, in no particular order.
     pub fn count(&mut self, question: Question<'_>) -> Result<&[Count]> {
         let Self { matrix, overlaps, scatter, sliced, popcount, answer, .. } = self;
-        let (lines, given) = (&matrix.lines[question.side.other()], question.given.len() as u64);
-        let popcount_work = u64::from(matrix.lines[question.side].len()) * (lines.stride() as u64 / 4 + 16);
-        let work = if popcount_work < 12 * given {
-            popcount.count(self.kernel, matrix, &question, answer)?;
-            popcount_work + given
-        } else {
-            let memberships = overlaps.find(&question)?;
-            let limit = overlaps.limit(matrix, &question);
-            let (mut ones, mut light_ones) = (0, 0);
-            for &line in question.given {
-                let degree = u64::from(lines.degree(line).min(limit));
-                ones += degree;
-                light_ones += if line < lines.heavy() { 0 } else { degree };
-            }
-            let chunks = (limit as usize).div_ceil(CHUNK_LINES);
-            let sliced_work = (given + memberships / 4 + 16) * (chunks as u64 + 2) * 2 + light_ones / 2;
-            let counting = if sliced_work < ones + 8 * given {
-                sliced.count(self.kernel, lines, &question, chunks, answer).map(|()| sliced_work)?
-            } else {
-                scatter.count(matrix, &question, overlaps, limit, answer)?
-            };
-            counting + memberships + given * question.mask_words() as u64
-        };
-        self.beat(work + 2 * self.answer.len() as u64 + 200)?;
+        answer.clear();
+        let work = self.kernel.run(
+            #[inline(always)]
+            || {
+                let (lines, given) = (&matrix.lines[question.side.other()], question.given.len() as u64);
+                let popcount_work = u64::from(matrix.lines[question.side].len()) * (lines.stride() as u64 / 2 + 16);
+                if popcount_work < 16 * given {
+                    return popcount.count(matrix, &question, answer).map(|()| popcount_work + given);
+                }
+                let memberships = overlaps.find(&question)?;
+                let limit = overlaps.limit(matrix, &question);
+                let (mut ones, mut light_ones) = (0, 0);
+                for &line in question.given {
+                    let degree = u64::from(lines.degree(line).min(limit));
+                    ones += degree;
+                    light_ones += if line < lines.heavy() { 0 } else { degree };
+                }
+                let chunks = (limit as usize).div_ceil(CHUNK_LINES);
+                let sliced_work = (given + memberships / 4 + 16) * (chunks as u64 + 2) * 2 + light_ones / 2;
+                let work = if sliced_work < 2 * ones + 8 * given {
+                    sliced.count(lines, &question, chunks, answer).map(|()| sliced_work)?
+                } else {
+                    scatter.count(matrix, &question, overlaps, limit, answer)?
+                };
+                Ok(work + memberships + given * question.mask_words() as u64)
+            },
+        );
+        self.beat(work? + 4 * self.answer.len() as u64 + 200)?;
         Ok(&self.answer)
     }
 
@@ -190,15 +193,17 @@ impl<'a, 'w> Tally<'a, 'w> {
         &self.answer
     }
 
-    /// Writes the uncovered 1s of a line over `ones`.
-    pub fn open_ones(&mut self, draft: &Draft, side: Side, line: u32, ones: &mut Buffer<u32>) -> Result<()> {
+    /// The uncovered 1s of a line, written over `ones`.
+    pub fn open_ones(&mut self, draft: &Draft, side: Side, line: u32, ones: &mut List<u32>) -> Result<()> {
         let all = self.matrix.lines[side].ones(line);
-        ones.set(all.iter().copied());
-        let mut work = all.len() as u64 / 4 + 8;
-        for (word, &mask) in draft.masks[side].row(line as usize).iter().enumerate().filter(|word| *word.1 != 0) {
-            work += ones.len() as u64;
-            ones.retain(|crossing| draft.masks[side.other()].word(crossing as usize, word) & mask == 0);
+        ones.clear();
+        ones.extend_from_slice(all)?;
+        let mut kept = 0;
+        for &crossing in all {
+            ones[kept] = crossing;
+            kept += usize::from(!draft.covers(side, line, crossing));
         }
-        self.beat(work)
+        ones.truncate(kept);
+        self.beat(all.len() as u64 * draft.masks[side].stride() as u64 + 8)
     }
 }
