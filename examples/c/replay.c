@@ -7,7 +7,7 @@ enum { RANK = 30, BATCH = 4096 };
 
 int main(void) {
   dbmf_options options = {.size = sizeof options, .rank = RANK};
-  dbmf_model *model = NULL;
+  dbmf_model* model = NULL;
   dbmf_error error;
   dbmf_status status = dbmf_create(&options, NULL, &model, &error);
 
@@ -15,8 +15,8 @@ int main(void) {
   for (size_t count = BATCH; status == DBMF_OK && count == BATCH;) {
     count = 0;
     while (count < BATCH && scanf("%" SCNu64 "%" SCNu64, &rows[count], &columns[count]) == 2) count++;
-    status = dbmf_update_batch(model, NULL, dbmf_key_list(rows, count), dbmf_key_list(columns, count), NULL, NULL,
-                               NULL, &error);
+    status = dbmf_update_batch(model, NULL, dbmf_key_list(rows, count), dbmf_key_list(columns, count), NULL, NULL, NULL,
+                               &error);
   }
   if (status != DBMF_OK || !feof(stdin)) {
     fprintf(stderr, "%s\n", status != DBMF_OK ? error.message : "expected two integers on each line");
