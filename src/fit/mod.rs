@@ -4,6 +4,7 @@
 //! (`tally`) counts what every line would gain in one factor, which moves many lines far faster than flips would.
 
 mod asso;
+mod buffer;
 mod draft;
 mod matrix;
 mod options;
@@ -58,7 +59,8 @@ impl Best {
     /// Keeps a copy if `draft` is better, and returns its score.
     fn offer(&mut self, draft: &Draft, tally: &mut Tally<'_, '_>) -> Result<f64> {
         let score = self.goal.score(tally.matrix, draft);
-        if score < self.score {
+        // A search may hold one factor too many for a moment.
+        if score < self.score && draft.rank() <= self.goal.rank {
             self.draft.copy_from(draft)?;
             self.score = score;
             tally.pulse.cost = draft.cost(tally.matrix, self.goal.costs);
@@ -89,7 +91,7 @@ pub(crate) fn fit(
     pulse.cost = goal.costs.of(cells.ones(), 0);
     let matrix = Matrix::new(cells, pulse)?;
     let mut best = Best::new(&matrix, goal)?;
-    let mut tally = Tally::new(&matrix, kernel, pulse);
+    let mut tally = Tally::new(&matrix, kernel, pulse)?;
     match options.method {
         _ if matrix.ones() == 0 => {}
         Method::Search => search::run(&mut tally, &mut best, options.budget)?,

@@ -3,6 +3,7 @@
 use core::cmp::Reverse;
 
 use super::Best;
+use super::buffer::Buffer;
 use super::draft::{Count, Draft};
 use super::matrix::Matrix;
 use super::tally::{Bar, Tally};
@@ -57,7 +58,7 @@ struct Pattern<'a> {
     counts: Pair<List<Standing>>,
     /// What it saves, less its memberships.
     surplus: i64,
-    open: List<u32>,
+    open: Buffer<u32>,
     covered: List<u64>,
 }
 
@@ -66,7 +67,7 @@ impl<'a> Pattern<'a> {
         let heap = matrix.heap();
         let counts = |side| List::filled(heap, matrix.lines[side].len() as usize, Standing::default());
         let (members, counts) = (Pair::from_fn(|_| List::new(heap)), Pair([counts(Rows)?, counts(Columns)?]));
-        Ok(Self { draft, bar, members, counts, surplus: 0, open: List::new(heap), covered: List::new(heap) })
+        Ok(Self { draft, bar, members, counts, surplus: 0, open: Buffer::new(matrix)?, covered: List::new(heap) })
     }
 
     /// Intersects the `later` columns into the `first`, and returns those that would have raised the cost.
@@ -81,7 +82,8 @@ impl<'a> Pattern<'a> {
         let (mut rows, mut columns, mut queue) = (List::new(heap), List::collect(heap, [first])?, List::new(heap));
         // A row is in the core if it has a 1 in as many of its columns as there are.
         let mut depth = List::filled(heap, self.counts[Rows].len(), 0)?;
-        tally.open_ones(self.draft, Columns, first, &mut rows)?;
+        tally.open_ones(self.draft, Columns, first, &mut self.open)?;
+        rows.extend_from_slice(&self.open)?;
         rows.iter().for_each(|&row| depth[row as usize] = 1);
         for &column in later {
             let (height, width) = (rows.len() as i64, columns.len() as i64);

@@ -3,16 +3,14 @@
 use crate::error::{Error, Result};
 use crate::memory::{Heap, List};
 
-/// Sets the bits at these ascending positions, in words that are 0.
+/// Sets the bits at these positions.
 #[inline(always)]
 pub(super) fn write_bits(words: &mut [u64], positions: &[u32]) {
-    // The word under way stays in a register: reading it back would wait for the last write each time.
-    let (mut word, mut last) = (0, 0);
-    for &position in positions {
-        word = if position / 64 == last { word } else { 0 } | 1 << (position % 64);
-        last = position / 64;
-        words[last as usize] = word;
-    }
+    // Neighbours often share a word, and would each wait for the last one's write. Four distant runs do not.
+    let (runs, rest) = positions.split_at(positions.len() / 4 * 4);
+    let (mut set, len) = (|position: u32| words[position as usize / 64] |= 1 << (position % 64), runs.len() / 4);
+    (0..len).for_each(|index| (0..4).for_each(|run| set(runs[run * len + index])));
+    rest.iter().copied().for_each(set);
 }
 
 /// Rows of `stride` words each, in one block.

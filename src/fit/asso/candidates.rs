@@ -3,6 +3,7 @@
 use core::ops::Range;
 
 use crate::error::Result;
+use crate::fit::buffer::Buffer;
 use crate::fit::draft::Draft;
 use crate::fit::options::TAU_PARTS;
 use crate::fit::tally::{Bar, Question, Tally};
@@ -45,7 +46,7 @@ impl<'a> Candidates<'a> {
         // A collision only forgets a candidate, which is then kept twice.
         let mut by_hash = List::filled(heap, 2 * all.by_slot.len(), (0, NONE))?;
         let mut seen_at = List::filled(heap, all.by_slot.len(), NONE)?;
-        let mut set = List::new(heap);
+        let mut set = Buffer::new(tally.matrix)?;
         for position in 0..lines.len() {
             all.associate(tally, position, &mut set)?;
             let hash = set.iter().fold(0u64, |hash, &line| hash.wrapping_add(mix(u64::from(line) + 1)));
@@ -70,12 +71,13 @@ impl<'a> Candidates<'a> {
         Ok(all)
     }
 
-    fn associate(&self, tally: &mut Tally<'_, '_>, position: u32, set: &mut List<u32>) -> Result<()> {
+    fn associate(&self, tally: &mut Tally<'_, '_>, position: u32, set: &mut Buffer<u32>) -> Result<()> {
         let given = tally.matrix.lines[self.side].ones(self.by_slot[position as usize]);
         // `ones >= τ * (ones + zeros)` is the same as losing nothing at these prices.
         let bar = Bar { miss: (TAU_PARTS - self.tau).max(1), extra: self.tau, slack: 1 };
         let counts = tally.count(Question { side: self.side, given, draft: self.no_factors, factor: None, bar })?;
-        set.refill(counts.iter().filter(|&&count| bar.gain(count) >= 0).map(|count| count.line))
+        set.write(|set| counts.iter().for_each(|&count| set.offer(count.line, bar.gain(count) >= 0)));
+        Ok(())
     }
 
     pub fn len(&self) -> usize {
@@ -96,7 +98,7 @@ impl<'a> Candidates<'a> {
         &'s self,
         tally: &mut Tally<'_, '_>,
         candidate: usize,
-        spare: &'s mut List<u32>,
+        spare: &'s mut Buffer<u32>,
     ) -> Result<&'s [u32]> {
         match self.stored(candidate) {
             Some(lines) => Ok(lines),

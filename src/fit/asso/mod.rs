@@ -8,6 +8,7 @@ mod candidates;
 use core::cmp::Reverse;
 
 use super::Best;
+use super::buffer::Buffer;
 use super::draft::Draft;
 use super::tally::{Bar, Question, Tally};
 use crate::error::Result;
@@ -61,7 +62,7 @@ struct Greedy<'a> {
     ceilings: List<i64>,
     loads: List<Load>,
     order: List<usize>,
-    spare: List<u32>,
+    spare: Buffer<u32>,
 }
 
 impl<'a> Greedy<'a> {
@@ -75,7 +76,7 @@ impl<'a> Greedy<'a> {
             bar: Bar::of(costs),
             loads: List::collect(heap, (0..lines.len()).map(load))?,
             order: List::new(heap),
-            spare: List::new(heap),
+            spare: Buffer::new(tally.matrix)?,
         };
         greedy.update_ceilings(0);
         Ok(greedy)
@@ -121,7 +122,7 @@ impl<'a> Greedy<'a> {
         draft.revise(factor, side.other(), counts, |count| bar.gain(count) > 0, |_| ());
         self.candidates.mark_used(candidate);
 
-        self.spare.refill(draft.members(factor, side.other()))?;
+        self.spare.set(draft.members(factor, side.other()));
         self.loads.iter_mut().for_each(|load| load.new_zeros = 0);
         for count in tally.count(Question { side, given: &self.spare, draft, factor: Some(factor), bar })? {
             if draft.sets[side].get(factor, count.line as usize) {

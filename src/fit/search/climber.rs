@@ -1,6 +1,7 @@
 //! Local search on a draft: revising one side of one factor at a time.
 
 use crate::error::Result;
+use crate::fit::buffer::Buffer;
 use crate::fit::draft::{Count, Draft};
 use crate::fit::tally::{Bar, Question, Tally};
 use crate::memory::List;
@@ -9,7 +10,7 @@ use crate::random::mix;
 use crate::state::{Pair, Side};
 
 /// Which lines a revision makes members.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Rule {
     /// Those that gain.
     Gainers,
@@ -28,13 +29,14 @@ pub(super) struct Climber<'t, 'a, 'w> {
     pub costs: Costs,
     /// For each side, the factors in which a line may now gain by a flip.
     unsettled: Pair<List<u64>>,
-    given: List<u32>,
+    given: Buffer<u32>,
 }
 
 impl<'t, 'a, 'w> Climber<'t, 'a, 'w> {
     pub fn new(tally: &'t mut Tally<'a, 'w>, costs: Costs) -> Result<Self> {
         let (heap, draft) = (tally.matrix.heap(), Draft::new(tally.matrix)?);
-        Ok(Self { tally, draft, costs, unsettled: Pair::from_fn(|_| List::new(heap)), given: List::new(heap) })
+        let given = Buffer::new(tally.matrix)?;
+        Ok(Self { tally, draft, costs, unsettled: Pair::from_fn(|_| List::new(heap)), given })
     }
 
     /// Goes back to a settled draft.
@@ -45,7 +47,7 @@ impl<'t, 'a, 'w> Climber<'t, 'a, 'w> {
 
     pub fn revise(&mut self, factor: usize, side: Side, rule: Rule) -> Result<()> {
         let Self { tally, draft, unsettled, given, costs } = self;
-        given.refill(draft.members(factor, side.other()))?;
+        given.set(draft.members(factor, side.other()));
         Side::BOTH.into_iter().try_for_each(|side| unsettled[side].resize(draft.masks[side].stride(), 0))?;
         let mut bar = Bar::of(*costs);
         let price = i64::from(bar.miss.min(bar.extra));
@@ -71,7 +73,7 @@ impl<'t, 'a, 'w> Climber<'t, 'a, 'w> {
                 let is_member = |count: Count| {
                     let random = mix(seed ^ u64::from(count.line));
                     let noise = i64::from(random as u8) - i64::from((random >> 8) as u8);
-                    let root = root(count.ones + count.zeros);
+                    let root = root(count.ones + count.zeros + 1);
                     bar.gain(count).saturating_mul(1 << 20) + price * noise * i64::from(heat) * root > 0
                 };
                 draft.revise(factor, side, counts, is_member, flipped);
@@ -83,7 +85,7 @@ impl<'t, 'a, 'w> Climber<'t, 'a, 'w> {
             unsettled[side.other()][factor / 64] |= 1 << (factor % 64);
         }
         unsettled[side][factor / 64] &= !(1 << (factor % 64));
-        unsettled[side][factor / 64] |= u64::from(!matches!(rule, Rule::Gainers)) << (factor % 64);
+        unsettled[side][factor / 64] |= u64::from(rule != Rule::Gainers) << (factor % 64);
         tally.beat(8 * flips + 2 * (tally.answer().len() + given.len()) as u64)
     }
 
@@ -106,6 +108,10 @@ impl<'t, 'a, 'w> Climber<'t, 'a, 'w> {
             }
         }
         Ok(revised)
+    }
+
+    pub fn unsettle(&mut self, factor: usize) {
+        Side::BOTH.into_iter().for_each(|side| self.unsettled[side][factor / 64] |= 1 << (factor % 64));
     }
 
     pub fn unsettle_all(&mut self) {

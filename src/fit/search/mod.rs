@@ -1,4 +1,4 @@
-//! The default method: greedy growth, then rounds of annealing and of replacing factors.
+//! The default method: greedy growth, then rounds of annealing and of trials that replace a few factors.
 //!
 //! The rounds never look at the budget, and the best draft is kept, so more budget is never worse.
 
@@ -10,12 +10,22 @@ use super::tally::Tally;
 use super::{Best, Goal};
 use crate::error::{Error, Result};
 use crate::random::Random;
-use crate::state::Side;
 use climber::{Climber, Rule};
-use sprout::{Seed, Sprouter};
+use sprout::{Care, Sprouter};
 
-const WORK_PER_ONE: u64 = 700;
+/// The default budget: this much for each 1, counting `FEW_ONES` more so that tiny data gets a fair try.
+const WORK_PER_ONE: u64 = 800;
+const FEW_ONES: u64 = 4096;
+/// The default budget also ends at three times the work of the last improvement, plus this.
 const PATIENCE: u64 = 1 << 28;
+/// Annealing starts short, so that a small budget gains from it, and grows by half each round.
+const SWEEPS: core::ops::Range<u32> = 8..50;
+/// The range of the first sweep's heat (see `Rule::Noisy`).
+const HEAT: core::ops::Range<u32> = 150..650;
+/// A descent has stalled once it has gone without improving for this many times the work that it took to get there.
+const STALL: u64 = 3;
+/// The largest tolerance, as a share of the weakest factor's worth.
+const LOOSEST: f64 = 0.2;
 
 pub(super) fn run(tally: &mut Tally<'_, '_>, best: &mut Best, budget: Option<u64>) -> Result<()> {
     let (matrix, goal) = (tally.matrix, best.goal);
@@ -26,13 +36,31 @@ pub(super) fn run(tally: &mut Tally<'_, '_>, best: &mut Best, budget: Option<u64
         random: Random(goal.seed),
         accepted: Draft::new(matrix)?,
         accepted_score: best.score,
+        descent: Descent::new(0, LOOSEST),
         best,
         goal,
-        has_default_budget: false,
+        sets_budget: false,
     };
-    match search.rounds(budget) {
+    match search.rounds(budget.is_none()) {
         Err(Error::Cancelled) => Ok(()),
-        result => result,
+        outcome => outcome,
+    }
+}
+
+/// The search since it last jumped.
+struct Descent {
+    /// The work at its start.
+    start: u64,
+    /// Its lowest score, and the work at which it got there.
+    lowest: f64,
+    lowest_at: u64,
+    /// Its largest tolerance, as a share of the weakest factor's worth. No one value suits all data.
+    looseness: f64,
+}
+
+impl Descent {
+    fn new(start: u64, looseness: f64) -> Self {
+        Self { start, lowest: f64::INFINITY, lowest_at: start, looseness }
     }
 }
 
@@ -43,40 +71,61 @@ struct Search<'b, 't, 'a, 'w> {
     /// The settled draft that each trial starts from.
     accepted: Draft,
     accepted_score: f64,
+    descent: Descent,
     best: &'b mut Best,
     goal: Goal,
-    has_default_budget: bool,
+    sets_budget: bool,
 }
 
 impl Search<'_, '_, '_, '_> {
-    fn work(&self) -> u64 {
-        self.climber.tally.pulse.work()
-    }
-
-    fn rounds(&mut self, budget: Option<u64>) -> Result<()> {
-        self.fill(true)?;
-        self.settle(f64::INFINITY)?;
-        self.accept()?;
-        self.has_default_budget = budget.is_none();
+    fn rounds(&mut self, has_default_budget: bool) -> Result<()> {
+        self.fill(Care::Thorough, false)?;
+        self.settle_and_judge(f64::INFINITY)?;
+        // No further factor takes back a covered 0. Where those make most of the cost, a start without any may win.
+        let draft = &self.climber.draft;
+        if 2 * self.goal.costs.of(0, draft.covered.zeros) > draft.cost(self.climber.tally.matrix, self.goal.costs) {
+            self.climber.restore(&Draft::new(self.climber.tally.matrix)?)?;
+            self.fill(Care::Thorough, true)?;
+            self.settle_and_judge(0.0)?;
+        }
+        // The default budget always allows the first round, however high the rank.
+        self.sets_budget = has_default_budget;
         self.renew_budget();
-        let mut sweeps = 8 as u32;
-        while self.best.score > 0.0 {
+        let mut sweeps = SWEEPS.start;
+        while !self.is_exact() {
             let start = self.work();
-            let heat = 128 as u32;
-            if heat > 0 {
-                self.anneal(sweeps, heat)?;
-            }
-            let score = self.settle(f64::INFINITY)?;
-            self.judge(score, 0.0)?;
-            let end = self.work() + (self.work() - start) * 100 as u64 / 100;
-            while self.work() < end {
+            self.anneal(sweeps)?;
+            // The trials get as much work as the annealing took.
+            let end = 2 * self.work() - start;
+            while self.work() < end && !self.is_exact() {
                 self.trial()?;
             }
-            sweeps = (sweeps + sweeps / 2).min(200 as u32);
+            sweeps = (sweeps + sweeps / 2).min(SWEEPS.end);
+            let Descent { start, lowest_at, .. } = self.descent;
+            if self.work() - lowest_at > STALL * (lowest_at - start) {
+                self.jump()?;
+                sweeps = SWEEPS.start;
+            }
         }
         Ok(())
     }
 
+    fn work(&self) -> u64 {
+        self.climber.tally.pulse.work()
+    }
+
+    fn is_exact(&self) -> bool {
+        self.best.draft.cost(self.climber.tally.matrix, self.goal.costs) == 0
+    }
+
+    fn renew_budget(&mut self) {
+        if self.sets_budget {
+            let most = WORK_PER_ONE * (self.climber.tally.matrix.ones() + FEW_ONES);
+            self.climber.tally.budget = most.min(3 * self.work() + PATIENCE);
+        }
+    }
+
+    /// The draft's score. It is kept if it is the best so far.
     fn offer(&mut self) -> Result<f64> {
         let to_beat = self.best.score;
         let score = self.best.offer(&self.climber.draft, self.climber.tally)?;
@@ -86,112 +135,112 @@ impl Search<'_, '_, '_, '_> {
         Ok(score)
     }
 
-    fn renew_budget(&mut self) {
-        if self.has_default_budget {
-            let most = WORK_PER_ONE * (self.climber.tally.matrix.ones() + 4096);
-            self.climber.tally.budget = most.min(3 * self.work() + PATIENCE);
-        }
-    }
-
-    fn accept(&mut self) -> Result<()> {
-        self.accepted_score = self.offer()?;
-        self.accepted.copy_from(&self.climber.draft)
-    }
-
-    fn judge(&mut self, score: f64, tolerance: f64) -> Result<()> {
-        if score <= self.accepted_score + tolerance { self.accept() } else { self.climber.restore(&self.accepted) }
-    }
-
-    fn add_factor(&mut self, heavy: bool, tries: usize) -> Result<Option<usize>> {
-        let heaviest = Side::BOTH.map(Seed::Heaviest).into_iter().filter(|_| heavy);
-        let seeds = heaviest.chain(core::iter::repeat_n(Seed::Random, tries));
-        self.sprouter.add_factor(&mut self.climber, &mut self.random, seeds)
-    }
-
-    fn fill(&mut self, first: bool) -> Result<()> {
-        let heavy = first || self.random.below(8 as u64) == 0;
-        if heavy {
-            self.sprouter.forget_counts();
-        }
-        let (mut score, mut failures) = (self.offer()?, 0);
-        while self.climber.draft.rank() < self.goal.rank {
-            let tries = if first { 2 as usize } else { 1 + self.random.below(3 as u64) as usize };
-            let Some(factor) = self.add_factor(heavy, tries)? else { break };
-            let before = core::mem::replace(&mut score, self.offer()?);
-            if score >= before {
-                self.climber.remove(factor)?;
-                (score, failures) = (before, failures + 1);
-                if !first || failures > 4 {
-                    break;
-                }
-            }
-        }
-        Ok(())
-    }
-
-    /// Sweeps until no flip gains, or until the score is unlikely to get below `aim`.
-    fn settle(&mut self, aim: f64) -> Result<f64> {
-        let mut score = self.offer()?;
+    /// Settles the draft and goes on from it if its score is at most `tolerance` worse, or else goes back.
+    fn settle_and_judge(&mut self, tolerance: f64) -> Result<()> {
+        let (aim, mut score) = (self.accepted_score + tolerance, self.offer()?);
         while self.climber.sweep(|| Rule::Gainers)? {
             let before = core::mem::replace(&mut score, self.offer()?);
-            if score - 2 as f64 * (before - score) > aim {
+            // Sweeps gain less and less, so most failures show after one or two.
+            if score - 2.0 * (before - score).max(0.0) > aim {
                 break;
             }
         }
-        Ok(score)
+        if score > aim {
+            return self.climber.restore(&self.accepted);
+        }
+        if score < self.descent.lowest {
+            (self.descent.lowest, self.descent.lowest_at) = (score, self.work());
+        }
+        self.accepted_score = score;
+        self.accepted.copy_from(&self.climber.draft)
     }
 
-    fn anneal(&mut self, sweeps: u32, heat: u32) -> Result<()> {
+    /// Adds factors while the rank allows and the score falls; `pure` ones cover no 0.
+    fn fill(&mut self, care: Care, pure: bool) -> Result<()> {
+        self.climber.costs.tiling |= pure;
+        let (mut score, mut failures) = (self.offer()?, 0);
+        self.sprouter.begin(care);
+        while self.climber.draft.rank() < self.goal.rank && failures < care.failures() {
+            let Some(factor) = self.sprouter.add_factor(&mut self.climber, &mut self.random)? else { break };
+            let before = core::mem::replace(&mut score, self.offer()?);
+            // A factor that gains can still lengthen the description.
+            if score >= before {
+                self.climber.remove(factor)?;
+                (score, failures) = (before, failures + 1);
+            }
+        }
+        self.climber.costs = self.goal.costs;
+        Ok(())
+    }
+
+    fn anneal(&mut self, sweeps: u32) -> Result<()> {
+        let heat = HEAT.start + self.random.below(HEAT.len() as u64) as u32;
         self.climber.unsettle_all();
         for left in (1..=sweeps).rev() {
             self.climber.sweep(|| Rule::Noisy { heat: heat * left / sweeps, seed: self.random.word() })?;
             self.offer()?;
         }
+        let tolerance = self.tolerance();
+        self.settle_and_judge(tolerance)
+    }
+
+    /// Removes `count` factors, each the weakest of `among` random ones.
+    fn remove_some(&mut self, count: u64, among: u64) -> Result<()> {
+        for _ in 0..count {
+            let draft = &self.climber.draft;
+            let picks = (0..among).filter_map(|_| draft.factors().nth(self.random.below(draft.rank() as u64) as usize));
+            let Some(factor) = picks.min_by_key(|&factor| self.climber.worth(factor)) else { break };
+            self.climber.remove(factor)?;
+        }
         Ok(())
     }
 
-    fn pick(&mut self, among: u64) -> Option<usize> {
-        let rank = self.climber.draft.rank() as u64;
-        let picks = (0..among).filter_map(|_| self.climber.draft.factors().nth(self.random.below(rank) as usize));
-        picks.min_by_key(|&factor| self.climber.worth(factor))
+    /// How much worse is good enough this time, which lets the search cross low ridges.
+    fn tolerance(&mut self) -> f64 {
+        let weakest = self.climber.draft.factors().map(|factor| self.climber.worth(factor)).min().unwrap_or(0);
+        weakest as f64 * self.descent.looseness * self.random.below(1000) as f64 / 1000.0
     }
 
+    /// Replaces up to three factors, or adds one and drops the weakest.
     fn trial(&mut self) -> Result<()> {
-        let weakest = self.climber.draft.factors().map(|factor| self.climber.worth(factor)).min().unwrap_or(0);
-        let tolerance = weakest as f64 * 10 as f64 / 100.0 * self.random.below(1000) as f64 / 1000.0;
-        let kind = self.random.below(4 as u64);
-        let ties = self.random.below(100) < 50 as u64;
-        let between = self.random.below(100) < 50 as u64;
-        let among = 1 + self.random.below(3 as u64);
-        if kind == 0 {
-            let added = self.add_factor(false, 1)?;
-            if ties {
-                self.climber.sweep(|| Rule::Ties)?;
-            }
-            if between {
-                self.climber.sweep(|| Rule::Gainers)?;
-            }
-            if self.climber.draft.rank() > self.goal.rank {
-                let others = self.climber.draft.factors().filter(|&factor| Some(factor) != added);
-                let weakest = others.min_by_key(|&factor| self.climber.worth(factor));
-                weakest.map_or(Ok(()), |factor| self.climber.remove(factor))?;
+        let tolerance = self.tolerance();
+        let mut one_in = |chances: u64| self.random.below(chances) == 0;
+        let (takes_ties, sweeps_between) = (!one_in(4), one_in(2));
+        let care = if one_in(8) { Care::Thorough } else { Care::Quick };
+        let (count, among) = (self.random.below(4), 1 + self.random.below(3));
+        if count == 0 {
+            self.sprouter.begin(care);
+            let added = self.sprouter.add_factor(&mut self.climber, &mut self.random)?;
+            self.sweep_if(takes_ties, Rule::Ties)?;
+            self.sweep_if(sweeps_between, Rule::Gainers)?;
+            let others = self.climber.draft.factors().filter(|&factor| Some(factor) != added);
+            let weakest = others.min_by_key(|&factor| self.climber.worth(factor));
+            if let Some(factor) = weakest.filter(|_| self.climber.draft.rank() > self.goal.rank) {
+                self.climber.remove(factor)?;
             }
         } else {
-            for _ in 0..kind {
-                self.pick(among).map_or(Ok(()), |factor| self.climber.remove(factor))?;
-            }
-            if between {
-                self.climber.sweep(|| Rule::Gainers)?;
-            }
-            self.fill(false)?;
+            self.remove_some(count, among)?;
+            self.sweep_if(sweeps_between, Rule::Gainers)?;
+            self.fill(care, false)?;
             if self.offer()? == self.accepted_score {
+                // Most likely the same factors again.
                 return self.climber.restore(&self.accepted);
             }
-            if ties {
-                self.climber.sweep(|| Rule::Ties)?;
-            }
+            self.sweep_if(takes_ties, Rule::Ties)?;
         }
-        let score = self.settle(self.accepted_score + tolerance)?;
-        self.judge(score, tolerance)
+        self.settle_and_judge(tolerance)
+    }
+
+    fn sweep_if(&mut self, wanted: bool, rule: Rule) -> Result<()> {
+        if wanted { self.climber.sweep(|| rule).map(drop) } else { Ok(()) }
+    }
+
+    /// Leaves a descent that has stalled: replaces many factors, whatever the score.
+    fn jump(&mut self) -> Result<()> {
+        self.descent = Descent::new(self.work(), LOOSEST / f64::from(1 << self.random.below(3)));
+        let count = 1 + self.random.below(self.climber.draft.rank() as u64);
+        self.remove_some(count, 1)?;
+        self.fill(Care::Quick, false)?;
+        self.settle_and_judge(f64::INFINITY)
     }
 }

@@ -5,6 +5,7 @@ mod popcount;
 mod scatter;
 mod sliced;
 
+use super::buffer::Buffer;
 use super::draft::{Count, Draft};
 use super::matrix::{CHUNK_LINES, Matrix};
 use crate::error::{Error, Result};
@@ -128,13 +129,13 @@ pub(super) struct Tally<'a, 'w> {
     scatter: scatter::Scratch,
     sliced: sliced::Scratch,
     popcount: popcount::Scratch,
-    answer: List<Count>,
+    answer: Buffer<Count>,
 }
 
 impl<'a, 'w> Tally<'a, 'w> {
-    pub fn new(matrix: &'a Matrix, kernel: Kernel, pulse: &'a mut Pulse<'w>) -> Self {
+    pub fn new(matrix: &'a Matrix, kernel: Kernel, pulse: &'a mut Pulse<'w>) -> Result<Self> {
         let heap = matrix.heap();
-        Self {
+        Ok(Self {
             matrix,
             pulse,
             budget: u64::MAX,
@@ -143,8 +144,8 @@ impl<'a, 'w> Tally<'a, 'w> {
             scatter: scatter::Scratch::new(heap),
             sliced: sliced::Scratch::new(heap),
             popcount: popcount::Scratch::new(heap),
-            answer: List::new(heap),
-        }
+            answer: Buffer::new(matrix)?,
+        })
     }
 
     /// Counts work.
@@ -157,34 +158,30 @@ impl<'a, 'w> Tally<'a, 'w> {
     /// The counts of the lines that `question` asks for, in no particular order.
     pub fn count(&mut self, question: Question<'_>) -> Result<&[Count]> {
         let Self { matrix, overlaps, scatter, sliced, popcount, answer, .. } = self;
-        answer.clear();
-        let work = self.kernel.run(
-            #[inline(always)]
-            || {
-                let (lines, given) = (&matrix.lines[question.side.other()], question.given.len() as u64);
-                let popcount_work = u64::from(matrix.lines[question.side].len()) * (lines.stride() as u64 / 2 + 16);
-                if popcount_work < 16 * given {
-                    return popcount.count(matrix, &question, answer).map(|()| popcount_work + given);
-                }
-                let memberships = overlaps.find(&question)?;
-                let limit = overlaps.limit(matrix, &question);
-                let (mut ones, mut light_ones) = (0, 0);
-                for &line in question.given {
-                    let degree = u64::from(lines.degree(line).min(limit));
-                    ones += degree;
-                    light_ones += if line < lines.heavy() { 0 } else { degree };
-                }
-                let chunks = (limit as usize).div_ceil(CHUNK_LINES);
-                let sliced_work = (given + memberships / 4 + 16) * (chunks as u64 + 2) * 2 + light_ones / 2;
-                let work = if sliced_work < 2 * ones + 8 * given {
-                    sliced.count(lines, &question, chunks, answer).map(|()| sliced_work)?
-                } else {
-                    scatter.count(matrix, &question, overlaps, limit, answer)?
-                };
-                Ok(work + memberships + given * question.mask_words() as u64)
-            },
-        );
-        self.beat(work? + 4 * self.answer.len() as u64 + 200)?;
+        let (lines, given) = (&matrix.lines[question.side.other()], question.given.len() as u64);
+        let popcount_work = u64::from(matrix.lines[question.side].len()) * (lines.stride() as u64 / 4 + 16);
+        let work = if popcount_work < 12 * given {
+            popcount.count(self.kernel, matrix, &question, answer)?;
+            popcount_work + given
+        } else {
+            let memberships = overlaps.find(&question)?;
+            let limit = overlaps.limit(matrix, &question);
+            let (mut ones, mut light_ones) = (0, 0);
+            for &line in question.given {
+                let degree = u64::from(lines.degree(line).min(limit));
+                ones += degree;
+                light_ones += if line < lines.heavy() { 0 } else { degree };
+            }
+            let chunks = (limit as usize).div_ceil(CHUNK_LINES);
+            let sliced_work = (given + memberships / 4 + 16) * (chunks as u64 + 2) * 2 + light_ones / 2;
+            let counting = if sliced_work < ones + 8 * given {
+                sliced.count(self.kernel, lines, &question, chunks, answer).map(|()| sliced_work)?
+            } else {
+                scatter.count(matrix, &question, overlaps, limit, answer)?
+            };
+            counting + memberships + given * question.mask_words() as u64
+        };
+        self.beat(work + 2 * self.answer.len() as u64 + 200)?;
         Ok(&self.answer)
     }
 
@@ -193,17 +190,15 @@ impl<'a, 'w> Tally<'a, 'w> {
         &self.answer
     }
 
-    /// The uncovered 1s of a line, written over `ones`.
-    pub fn open_ones(&mut self, draft: &Draft, side: Side, line: u32, ones: &mut List<u32>) -> Result<()> {
+    /// Writes the uncovered 1s of a line over `ones`.
+    pub fn open_ones(&mut self, draft: &Draft, side: Side, line: u32, ones: &mut Buffer<u32>) -> Result<()> {
         let all = self.matrix.lines[side].ones(line);
-        ones.clear();
-        ones.extend_from_slice(all)?;
-        let mut kept = 0;
-        for &crossing in all {
-            ones[kept] = crossing;
-            kept += usize::from(!draft.covers(side, line, crossing));
+        ones.set(all.iter().copied());
+        let mut work = all.len() as u64 / 4 + 8;
+        for (word, &mask) in draft.masks[side].row(line as usize).iter().enumerate().filter(|word| *word.1 != 0) {
+            work += ones.len() as u64;
+            ones.retain(|crossing| draft.masks[side.other()].word(crossing as usize, word) & mask == 0);
         }
-        ones.truncate(kept);
-        self.beat(all.len() as u64 * draft.masks[side].stride() as u64 + 8)
+        self.beat(work)
     }
 }

@@ -2,9 +2,11 @@
 
 use super::Question;
 use crate::error::Result;
+use crate::fit::buffer::{Buffer, Writer};
 use crate::fit::draft::Count;
 use crate::fit::matrix::{Lines, Matrix};
-use crate::kernels::Bits;
+use crate::fit::table::write_bits;
+use crate::kernels::{Bits, Kernel};
 use crate::memory::{Heap, List};
 
 pub(super) struct Scratch {
@@ -18,17 +20,36 @@ impl Scratch {
         Self { given: List::new(heap), open: List::new(heap) }
     }
 
-    #[inline(always)]
-    pub fn count(&mut self, matrix: &Matrix, question: &Question<'_>, answer: &mut List<Count>) -> Result<()> {
-        let Question { side, draft, bar, .. } = *question;
-        let (lines, words) = (&matrix.lines[side], matrix.lines[side.other()].stride());
+    pub fn count(
+        &mut self,
+        kernel: Kernel,
+        matrix: &Matrix,
+        question: &Question<'_>,
+        answer: &mut Buffer<Count>,
+    ) -> Result<()> {
+        let words = matrix.lines[question.side.other()].stride();
         self.given.clear();
         self.given.resize(words, 0)?;
         self.open.resize(words, 0)?;
-        let (given, open) = (&mut self.given[..], &mut self.open[..]);
-        question.given.iter().for_each(|&line| given[line as usize / 64] |= 1 << (line % 64));
+        write_bits(&mut self.given, question.given);
+        kernel.run(
+            #[inline(always)]
+            || {
+                answer.write(
+                    #[inline(always)]
+                    |answer| self.scan(&matrix.lines[question.side], question, answer),
+                )
+            },
+        );
+        Ok(())
+    }
+
+    #[inline(always)]
+    fn scan(&mut self, lines: &Lines, question: &Question<'_>, answer: &mut Writer<'_, Count>) {
+        let Question { side, draft, bar, .. } = *question;
+        let (given, open) = (&self.given[..], &mut self.open[..]);
         for line in 0..lines.len() {
-            let (mut cells, mut open_len) = (&*given, question.given.len() as u32);
+            let (mut cells, mut open_len) = (given, question.given.len() as u32);
             let mut is_shared = false;
             for word in 0..question.mask_words() {
                 for bit in Bits(question.others(side, line, word)) {
@@ -47,11 +68,10 @@ impl Scratch {
             if is_member || bar.admits(most, open_len - most) {
                 let ones = ones_among(lines, line, cells);
                 if is_member || bar.admits(ones, open_len - ones) && (ones > 0 || ones_among(lines, line, given) > 0) {
-                    answer.push(Count { line, ones, zeros: open_len - ones })?;
+                    answer.offer(Count { line, ones, zeros: open_len - ones }, true);
                 }
             }
         }
-        Ok(())
     }
 }
 

@@ -2,6 +2,7 @@
 
 use super::{Overlaps, Question};
 use crate::error::Result;
+use crate::fit::buffer::Buffer;
 use crate::fit::draft::Count;
 use crate::fit::matrix::Matrix;
 use crate::kernels::Bits;
@@ -33,14 +34,13 @@ impl Scratch {
     }
 
     /// Answers for the lines below `limit`, and returns the work.
-    #[inline(always)]
     pub fn count(
         &mut self,
         matrix: &Matrix,
         question: &Question<'_>,
         overlaps: &Overlaps,
         limit: u32,
-        answer: &mut List<Count>,
+        answer: &mut Buffer<Count>,
     ) -> Result<u64> {
         let (side, given) = (question.side, question.given.len() as u32);
         if self.ones.len() < limit as usize {
@@ -48,34 +48,32 @@ impl Scratch {
             self.touched.resize(limit as usize + 1, 0)?;
         }
         self.index_overlaps(question, overlaps)?;
-        answer.reserve(limit as usize)?;
         let (members, touched, mut work) = self.scatter(matrix, question, limit);
-        for position in 0..touched {
-            let line = self.touched[position];
-            let ones = core::mem::take(&mut self.ones[line as usize]) & !TOUCHED;
-            let (mut factors, mut shared) = (0, 0u32);
-            for (word, &overlapping) in overlaps.mask.iter().enumerate() {
-                for bit in Bits(question.draft.masks[side].word(line as usize, word) & overlapping) {
-                    factors += 1;
-                    shared = shared.saturating_add(overlaps.lines[64 * word + bit]);
+        answer.write(|answer| {
+            for position in 0..touched {
+                let line = self.touched[position];
+                let ones = core::mem::take(&mut self.ones[line as usize]) & !TOUCHED;
+                let (mut factors, mut shared) = (0, 0u32);
+                for (word, &overlapping) in overlaps.mask.iter().enumerate() {
+                    for bit in Bits(question.draft.masks[side].word(line as usize, word) & overlapping) {
+                        factors += 1;
+                        shared = shared.saturating_add(overlaps.lines[64 * word + bit]);
+                    }
                 }
+                let is_wanted = |zeros| position < members || question.bar.admits(ones, zeros);
+                // The sum counts a cell twice if two factors cover it, but is often enough to rule the line out.
+                if factors > 1 && is_wanted((given - ones).saturating_sub(shared)) {
+                    shared = self.shared(question, overlaps, line);
+                    work += factors * self.union.len() as u64;
+                }
+                let zeros = (given - ones).saturating_sub(shared);
+                answer.offer(Count { line, ones, zeros }, is_wanted(zeros));
             }
-            let is_wanted = |zeros| position < members || question.bar.admits(ones, zeros);
-            // The sum counts a cell twice if two factors cover it, but is often enough to rule the line out.
-            if factors > 1 && is_wanted((given - ones).saturating_sub(shared)) {
-                shared = self.shared(question, overlaps, line);
-                work += factors * self.union.len() as u64;
-            }
-            let zeros = (given - ones).saturating_sub(shared);
-            if is_wanted(zeros) {
-                answer.push(Count { line, ones, zeros })?;
-            }
-        }
+        });
         Ok(work + touched as u64 * (2 + overlaps.mask.len() as u64))
     }
 
     /// Counts the uncovered 1s. Returns the number of members, which lead the touched lines, of those, and the work.
-    #[inline(always)]
     fn scatter(&mut self, matrix: &Matrix, question: &Question<'_>, limit: u32) -> (usize, usize, u64) {
         let (side, draft) = (question.side, question.draft);
         let (counts, touched) = (&mut self.ones[..limit as usize], &mut self.touched[..]);
@@ -111,7 +109,6 @@ impl Scratch {
         (members, len, work + 8 * question.given.len() as u64)
     }
 
-    #[inline(always)]
     fn index_overlaps(&mut self, question: &Question<'_>, overlaps: &Overlaps) -> Result<()> {
         if overlaps.factors.len() < 2 {
             return Ok(());
@@ -135,7 +132,6 @@ impl Scratch {
     }
 
     /// How many of a line's cells in the given lines other factors cover.
-    #[inline(always)]
     fn shared(&mut self, question: &Question<'_>, overlaps: &Overlaps, line: u32) -> u32 {
         self.union.iter_mut().for_each(|word| *word = 0);
         for (word, &overlapping) in overlaps.mask.iter().enumerate() {

@@ -1,13 +1,12 @@
 //! Counting for dense data, with bit-sliced counters: plane `p` holds bit `p` of the counts of a chunk of lines, so
 //! a few logical operations add one given line to 256 counts.
 
-use core::array::from_fn;
-
 use super::Question;
 use crate::error::Result;
+use crate::fit::buffer::Buffer;
 use crate::fit::draft::Count;
 use crate::fit::matrix::{CHUNK, CHUNK_LINES, Lines};
-use crate::kernels::Bits;
+use crate::kernels::{Bits, Kernel};
 use crate::memory::{Heap, List};
 
 type Chunk = [u64; CHUNK];
@@ -15,16 +14,6 @@ type Chunk = [u64; CHUNK];
 const EMPTY: Chunk = [0; CHUNK];
 /// The given lines that are added at once.
 const BATCH: usize = 8;
-
-/// Bit `i` of the index, as byte `i`.
-const SPREAD: [u64; 256] = {
-    let (mut table, mut index) = ([0; 256], 1);
-    while index < 256 {
-        table[index] = table[index >> 1] << 8 | (index & 1) as u64;
-        index += 1;
-    }
-    table
-};
 
 #[inline(always)]
 fn each(make: impl Fn(usize) -> u64) -> Chunk {
@@ -53,16 +42,18 @@ fn add_batch(planes: &mut [Chunk], input: impl Fn(usize) -> Chunk) {
     }
 }
 
-/// The counts of the eight lines from `bit` on.
+/// Up to eight planes as one byte for each line: that of bit `8 * k + b` of a word is byte `k` of that word in chunk `b`.
+type Bytes = [Chunk; 8];
+
 #[inline(always)]
-fn unslice(planes: &[Chunk], word: usize, bit: usize) -> [u32; 8] {
-    let mut counts = [0; 8];
-    for (byte, planes) in planes.chunks(8).enumerate() {
-        let spread = |plane: &Chunk| SPREAD[usize::from((plane[word] >> bit) as u8)];
-        let bytes = planes.iter().rev().fold(0, |bytes, plane| 2 * bytes + spread(plane)).to_le_bytes();
-        counts = from_fn(|line| counts[line] | u32::from(bytes[line]) << (8 * byte));
+fn to_bytes(planes: &[Chunk]) -> Bytes {
+    let mut bytes = [EMPTY; 8];
+    for plane in planes.iter().rev() {
+        for (bit, bytes) in bytes.iter_mut().enumerate() {
+            *bytes = each(|word| bytes[word] << 1 | plane[word] >> bit & 0x0101_0101_0101_0101);
+        }
     }
-    counts
+    bytes
 }
 
 /// The lines where `zeros < ones << shift`.
@@ -90,60 +81,94 @@ impl Scratch {
     }
 
     /// Answers for the lines of the first `chunks` chunks.
-    #[inline(always)]
     pub fn count(
         &mut self,
+        kernel: Kernel,
         matrix: &Lines,
         question: &Question<'_>,
         chunks: usize,
-        answer: &mut List<Count>,
+        answer: &mut Buffer<Count>,
     ) -> Result<()> {
-        let bar = question.bar;
-        // Counting the 1s from the slack up leaves one comparison to find the lines that may pass the bar.
-        let slack = bar.slack;
+        let slack = question.bar.slack;
         let planes = (u32::BITS - (question.given.len() as u32 + slack).leading_zeros()).max(3) as usize;
         self.counters.clear();
         self.counters.resize(chunks * (2 * planes + 1), EMPTY)?;
+        // Counting the 1s from the slack up leaves one comparison to find the lines that may pass the bar.
         for counters in self.counters.chunks_exact_mut(2 * planes + 1) {
             Bits(slack.into()).for_each(|plane| counters[plane] = [!0; CHUNK]);
         }
         if self.batch.len() < chunks {
             self.batch.resize(chunks, [[EMPTY; 2]; BATCH])?;
         }
-        for lines in question.given.chunks(BATCH) {
-            self.load(matrix, question, lines, chunks);
-            for (counters, batch) in self.counters.chunks_exact_mut(2 * planes + 1).zip(self.batch.iter()) {
-                let (ones, rest) = counters.split_at_mut(planes);
-                let (zeros, any) = rest.split_at_mut(planes);
-                add_batch(ones, |line| each(|word| batch[line][0][word] & !batch[line][1][word]));
-                add_batch(zeros, |line| each(|word| !(batch[line][0][word] | batch[line][1][word])));
-                any[0] = batch.iter().fold(any[0], |any, line| each(|word| any[word] | line[0][word]));
-            }
-        }
+        kernel.run(
+            #[inline(always)]
+            || {
+                for lines in question.given.chunks(BATCH) {
+                    self.load(matrix, question, lines, chunks);
+                    self.add(planes);
+                }
+            },
+        );
+        kernel.run(
+            #[inline(always)]
+            || match planes {
+                ..=8 => self.read::<1>(question, planes, answer),
+                9..=16 => self.read::<2>(question, planes, answer),
+                _ => self.read::<4>(question, planes, answer),
+            },
+        );
+        Ok(())
+    }
 
+    #[inline(always)]
+    fn add(&mut self, planes: usize) {
+        for (counters, batch) in self.counters.chunks_exact_mut(2 * planes + 1).zip(self.batch.iter()) {
+            let (ones, rest) = counters.split_at_mut(planes);
+            let (zeros, any) = rest.split_at_mut(planes);
+            add_batch(ones, |line| each(|word| batch[line][0][word] & !batch[line][1][word]));
+            add_batch(zeros, |line| each(|word| !(batch[line][0][word] | batch[line][1][word])));
+            any[0] = batch.iter().fold(any[0], |any, line| each(|word| any[word] | line[0][word]));
+        }
+    }
+
+    /// Turns the counters of the wanted lines into numbers, which have `N` bytes.
+    #[inline(always)]
+    fn read<const N: usize>(&self, question: &Question<'_>, planes: usize, answer: &mut Buffer<Count>) {
+        let bar = question.bar;
         let shift = bar.miss.div_ceil(bar.extra).next_power_of_two().ilog2() as usize;
-        let own = question.factor.map(|factor| question.draft.sets[question.side].row(factor));
-        for (chunk, counters) in self.counters.chunks_exact(2 * planes + 1).enumerate() {
-            let (ones, zeros, any) = (&counters[..planes], &counters[planes..2 * planes], counters[2 * planes]);
-            let hopeful = fewer(zeros, ones, shift);
-            for word in 0..CHUNK {
-                let members = own.map_or(0, |own| own[chunk * CHUNK + word]);
-                let mut lines = (hopeful[word] & any[word]) | members;
-                while lines != 0 {
-                    let first = lines.trailing_zeros() as usize & 56;
-                    let (ones, zeros) = (unslice(ones, word, first), unslice(zeros, word, first));
-                    for bit in Bits(lines >> first & 0xff) {
-                        let line = (chunk * CHUNK_LINES + word * 64 + first + bit) as u32;
-                        let (ones, zeros) = (ones[bit % 8] - slack, zeros[bit % 8]);
-                        if bar.admits(ones, zeros) || members >> (first + bit) & 1 == 1 {
-                            answer.push(Count { line, ones, zeros })?;
+        let own = question.factor.map(|factor| question.draft.sets[question.side].row(factor).as_chunks().0);
+        let mut bytes = [[[EMPTY; 8]; N]; 2];
+        answer.write(
+            #[inline(always)]
+            |answer| {
+                for (chunk, counters) in self.counters.chunks_exact(2 * planes + 1).enumerate() {
+                    let (ones, zeros, any) = (&counters[..planes], &counters[planes..2 * planes], counters[2 * planes]);
+                    let (hopeful, members) = (fewer(zeros, ones, shift), own.map_or(EMPTY, |own| own[chunk]));
+                    let wanted = each(|word| (hopeful[word] & any[word]) | members[word]);
+                    if wanted == EMPTY {
+                        continue;
+                    }
+                    for (bytes, planes) in bytes.iter_mut().zip([ones, zeros]) {
+                        for (bytes, planes) in bytes.iter_mut().zip(planes.chunks(8)) {
+                            *bytes = to_bytes(planes);
                         }
                     }
-                    lines &= !(0xff << first);
+                    for word in 0..CHUNK {
+                        for bit in Bits(wanted[word]) {
+                            let byte = |bytes: &Bytes| u32::from(bytes[bit % 8][word].to_le_bytes()[bit / 8]);
+                            let number =
+                                |bytes: &[Bytes; N]| bytes.iter().rev().fold(0, |sum, bytes| sum << 8 | byte(bytes));
+                            let (ones, zeros) = (number(&bytes[0]) - bar.slack, number(&bytes[1]));
+                            let line = (chunk * CHUNK_LINES + word * 64 + bit) as u32;
+                            answer.offer(
+                                Count { line, ones, zeros },
+                                bar.admits(ones, zeros) | (members[word] >> bit & 1 == 1),
+                            );
+                        }
+                    }
                 }
-            }
-        }
-        Ok(())
+            },
+        );
     }
 
     #[inline(always)]
