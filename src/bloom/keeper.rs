@@ -25,6 +25,8 @@ pub(crate) struct Keeper {
     pub bloom: Bloom,
     /// By factor index.
     accounts: List<Account>,
+    /// False while memory is lacking for some account. Its factor then goes in whole each time, which is slow but right.
+    accounted: bool,
     /// The sum of the accounts' `held`.
     held: u64,
     /// The memberships when the bits were last sized.
@@ -46,7 +48,14 @@ impl Keeper {
         let (bits, factors) = (Bits::new(heap, rate, 0)?, List::new(heap));
         let memberships = updater.state.cover.factors().map(|(_, factor)| members_of(factor)).sum();
         let bloom = Bloom { bits, factors, rate, memberships, events: updater.events };
-        let mut keeper = Self { bloom, accounts: List::new(heap), held: 0, sized_for: 0, most_fill: fill_for(rate) };
+        let mut keeper = Self {
+            bloom,
+            accounts: List::new(heap),
+            accounted: true,
+            held: 0,
+            sized_for: 0,
+            most_fill: fill_for(rate),
+        };
         keeper.reserve(updater.options.rank.most())?;
         keeper.rebuild(&updater.state)?;
         keeper.restart(&mut updater.state.cover.journal);
@@ -85,7 +94,7 @@ impl Keeper {
 
     /// Past this many flips, going through the changed factors costs little beside the flips themselves.
     fn restart(&self, journal: &mut Journal) {
-        journal.restart(32 + (self.bloom.memberships / 256) as usize);
+        if self.accounted { journal.restart(32 + (self.bloom.memberships / 256) as usize) } else { journal.give_up() }
     }
 
     fn is_full(&self) -> bool {
@@ -104,28 +113,23 @@ impl Keeper {
         let factor = cover.factor(index);
         let fresh = factor.halves[side].members().contains(slot)
             && self.bloom.bits.insert(factor.id, LineHash::of(side, cells.directory(side).id(slot)));
-        if let Some(account) = self.accounts.get_mut(index) {
-            let members = members_of(factor);
-            self.bloom.memberships = self.bloom.memberships + members - account.members;
-            // A member that was a false positive before it joined sets no bit, yet is held.
-            let held = (account.held + u64::from(fresh)).max(members);
-            self.held += held - account.held;
-            *account = Account { id: factor.id, version: factor.version, members, held };
-        }
+        let (account, members) = (&mut self.accounts[index], members_of(factor));
+        self.bloom.memberships = self.bloom.memberships + members - account.members;
+        // A member that was a false positive before it joined sets no bit, yet is held.
+        let held = (account.held + u64::from(fresh)).max(members);
+        self.held += held - account.held;
+        *account = Account { id: factor.id, version: factor.version, members, held };
     }
 
     /// Inserts the members of every factor that is new or has changed.
     fn take_factors(&mut self, State { cells, cover, .. }: &State) {
         let Self { bloom, accounts, .. } = self;
         bloom.factors.clear();
-        (bloom.memberships, self.held) = (0, 0);
+        (bloom.memberships, self.held, self.accounted) = (0, 0, true);
         for (index, factor) in cover.factors() {
-            // A factor without an account is inserted whole each time, which is slow but right.
             let mut spare = Account::default();
-            let account = match accounts.resize(accounts.len().max(index + 1), spare) {
-                Ok(()) => &mut accounts[index],
-                Err(_) => &mut spare,
-            };
+            self.accounted &= accounts.resize(accounts.len().max(index + 1), spare).is_ok();
+            let account = accounts.get_mut(index).unwrap_or(&mut spare);
             if (account.id, account.version) != (factor.id, factor.version) {
                 let (mut held, members) = (if account.id == factor.id { account.held } else { 0 }, members_of(factor));
                 for side in Side::BOTH {

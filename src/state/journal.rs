@@ -30,7 +30,7 @@ impl Journal {
 
     /// For a change that is no flip, such as a factor that comes or goes.
     #[inline(always)]
-    pub(super) fn give_up(&mut self) {
+    pub fn give_up(&mut self) {
         self.room = 0;
     }
 

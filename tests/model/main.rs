@@ -4,12 +4,15 @@
 mod plain;
 
 mod batches;
+#[cfg(feature = "bloom")]
+mod bloom;
 mod global;
 mod limits;
 mod memory;
 mod mixes;
 mod paper;
 mod portable;
+mod recommend;
 mod shapes;
 mod snapshots;
 
