@@ -34,7 +34,7 @@ impl Scorer {
                 #[inline(always)]
                 || {
                     for &own in given.iter() {
-                        let term = code.dot(&self.codes[own as usize]) * self.evidence[own as usize] * unit;
+                        let term = code.dot(&self.codes[own as usize]) as f32 * self.evidence[own as usize] * unit;
                         for &factor in self.factors_of.get(own as usize) {
                             standings[factor as usize].weight += term;
                         }

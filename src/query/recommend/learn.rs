@@ -9,13 +9,16 @@ use super::algebra::Gram;
 use super::lists::Lists;
 use super::vectors::{Code, Vector, WIDTH};
 use crate::error::Result;
-use crate::kernels::Kernel;
+use crate::kernels::{Kernel, prefetch};
 use crate::memory::{Heap, List};
 use crate::progress::Pulse;
 use crate::random::Random;
 
 /// Passes over the 1s, the regression's own included.
 const PASSES: usize = 4;
+
+/// How many 1s ahead a pass starts to load their columns' vectors.
+const LOOK_AHEAD: usize = 12;
 
 /// The data to learn from.
 pub(super) struct Lesson<'a> {
@@ -98,9 +101,14 @@ impl Lesson<'_> {
             #[inline(always)]
             || {
                 let (codes, weights) = (&from.codes[..], &weights[..]);
+                let mut ahead = self.rows.items().get(LOOK_AHEAD..).unwrap_or_default().iter();
                 for row in 0..self.rows.len() {
                     let (ones, mut taste) = (self.rows.get(row), Vector::ZERO);
                     for &column in ones {
+                        if let Some(&coming) = ahead.next() {
+                            prefetch(codes.get(coming as usize));
+                            spread[coming as usize].prefetch();
+                        }
                         taste.add(weights[column as usize], &codes[column as usize].0);
                     }
                     let damping = 1.0 / libm::sqrtf(ones.len().max(1) as f32);

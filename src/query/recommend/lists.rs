@@ -24,6 +24,12 @@ impl Lists {
         &self.items[index.checked_sub(1).map_or(0, |before| self.ends[before])..self.ends[index]]
     }
 
+    /// The items of all lists, one after the other.
+    #[inline(always)]
+    pub fn items(&self) -> &[u32] {
+        &self.items
+    }
+
     pub fn reserve(&mut self, lists: usize, items: usize) -> Result<()> {
         self.ends.reserve(lists).and_then(|()| self.items.reserve(items))
     }

@@ -163,12 +163,14 @@ impl Scorer {
         self.origin.kernel.run(
             #[inline(always)]
             || {
-                for (score, code) in scores.iter_mut().zip(codes) {
-                    *score = taste.code.dot(code);
+                // Locals, so that the taste stays in registers.
+                let (own, mut dots) = (taste.code, [0; BLOCK]);
+                for (dot, code) in dots.iter_mut().zip(codes) {
+                    *dot = own.dot(code);
                 }
                 let mut above = 0;
                 for (lane, score) in scores.iter_mut().enumerate() {
-                    *score = *score * taste.unit * block.units[lane] + block.priors[lane];
+                    *score = dots[lane] as f32 * taste.unit * block.units[lane] + block.priors[lane];
                     above |= u64::from(*score > bar) << lane;
                 }
                 above & u64::MAX >> BLOCK.saturating_sub(codes.len())

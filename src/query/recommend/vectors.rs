@@ -1,5 +1,7 @@
 //! A column's vector, as floats while it is worked on and as one cache line of bytes while it is kept.
 
+use crate::kernels::prefetch;
+
 /// The length of a vector, whatever the model's rank.
 pub(super) const WIDTH: usize = 64;
 
@@ -14,6 +16,11 @@ pub(super) struct Code<T = i8>(pub [T; WIDTH]);
 
 impl Vector {
     pub const ZERO: Self = Self([0.0; WIDTH]);
+
+    #[inline(always)]
+    pub fn prefetch(&self) {
+        self.0.as_chunks::<16>().0.iter().for_each(|line| prefetch(Some(line)));
+    }
 
     /// Adds `weight` times `other`.
     #[inline(always)]
@@ -55,12 +62,12 @@ impl Vector {
 impl<T: Copy + Into<i32>> Code<T> {
     /// Exact, so the compiler may add in any order.
     #[inline(always)]
-    pub fn dot(&self, other: &Code) -> f32 {
+    pub fn dot(&self, other: &Code) -> i32 {
         let mut sum = 0i32;
         for (&left, &right) in self.0.iter().zip(&other.0) {
             sum = sum.wrapping_add(left.into().wrapping_mul(right.into()));
         }
-        sum as f32
+        sum
     }
 
     pub fn norm(&self) -> f32 {
