@@ -58,7 +58,7 @@ impl Keeper {
         };
         keeper.reserve(updater.options.rank.most())?;
         keeper.rebuild(&updater.state)?;
-        keeper.restart(&mut updater.state.cover.journal);
+        keeper.restart(&mut updater.state.cover.journal)?;
         Ok(keeper)
     }
 
@@ -79,7 +79,8 @@ impl Keeper {
             }
             None => self.take_factors(state),
         }
-        self.restart(&mut state.cover.journal);
+        let restarted = self.restart(&mut state.cover.journal);
+        state.skip_if_failed(restarted);
         let stale = self.is_stale(&state.cells);
         // A sixth fewer than it was sized for still leaves under 16 bits a membership at a rate of 1%.
         let oversized = self.bloom.memberships * 6 + 24 < self.sized_for * 5;
@@ -93,8 +94,13 @@ impl Keeper {
     }
 
     /// Past this many flips, going through the changed factors costs little beside the flips themselves.
-    fn restart(&self, journal: &mut Journal) {
-        if self.accounted { journal.restart(32 + (self.bloom.memberships / 256) as usize) } else { journal.give_up() }
+    fn restart(&self, journal: &mut Journal) -> Result<()> {
+        journal.give_up();
+        if self.accounted {
+            journal.restart(32 + (self.bloom.memberships / 256) as usize)
+        } else {
+            Err(Error::OutOfMemory)
+        }
     }
 
     fn is_full(&self) -> bool {

@@ -1,6 +1,7 @@
 //! The flips since someone last looked, so that the Bloom filter can follow them without a scan.
 
 use super::Side;
+use crate::error::Result;
 use crate::memory::{Heap, List};
 
 /// A factor's index, and the side and slot of a line that joined or left it. The flip may have been undone since.
@@ -40,9 +41,9 @@ impl Journal {
         (self.room > 0).then_some(&self.flips)
     }
 
-    /// Forgets all, and notes up to `flips` from now on if it finds the memory.
-    pub fn restart(&mut self, flips: usize) {
+    /// Forgets all, and notes up to `flips` from now on.
+    pub fn restart(&mut self, flips: usize) -> Result<()> {
         self.flips.clear();
-        self.room = 1 + self.flips.reserve(flips).map_or(0, |()| flips);
+        self.flips.reserve(flips).map(|()| self.room = 1 + flips)
     }
 }

@@ -1,6 +1,6 @@
 //! The Bloom filter against exact membership.
 
-use dbmf::{Bloom, Error, FitOptions, Id, Memory, Model, Options, Policy, Side};
+use dbmf::{Bloom, Error, Id, Memory, Model, Options, Policy, Side};
 use dbmf_planted::{Phase, Plan};
 
 use crate::plain::arena::Arena;
@@ -34,13 +34,8 @@ fn play(model: &mut Model, step: &Step, mut after_each: impl FnMut(&Model)) {
         Step::Refine { budget } => _ = model.refine(*budget, None),
         Step::SetOptions(options) => _ = model.set_options(*options),
         Step::SetFactors(factors) => _ = set_factors(model, factors),
-        // A reload drops the filter, so this is where a fit gets its turn.
-        Step::Reload => {
-            let mut how = FitOptions::default();
-            how.budget = Some(20_000);
-            _ = model.fit(&how, None);
-        }
-        Step::Starve(_) => {}
+        Step::Fit(how) => _ = model.fit(how, None),
+        _ => {}
     }
     after_each(model);
 }

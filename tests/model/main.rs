@@ -4,7 +4,6 @@
 mod plain;
 
 mod batches;
-#[cfg(feature = "bloom")]
 mod bloom;
 mod global;
 mod limits;

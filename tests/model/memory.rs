@@ -51,7 +51,7 @@ fn every_allocation_can_fail_under_the_adaptive_policy() {
     for rank in [Rank::Fixed(2), Rank::Auto { max: 3 }] {
         let removals = Step::Events((0..4).map(|row| Change::RemoveLine(Side::Rows, row)).collect());
         let [first, second] = [block(0..4, 0..5), block(3..8, 4..8)].each_ref().map(additions);
-        let steps = vec![first, second, Step::Reload, removals];
+        let steps = vec![Step::SetBloom(Some(0.01)), first, second, Step::Reload, removals];
         fail_every_allocation(&Script { size: [8, 8], options: Options::new(rank), steps });
     }
 }
