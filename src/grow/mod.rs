@@ -1,7 +1,7 @@
 //! Growing candidate factors on the uncovered 1s.
 
-mod respond;
+mod candidate;
 mod seeds;
 
-pub(crate) use respond::grow;
+pub(crate) use candidate::{Seed, grow};
 pub(crate) use seeds::{heaviest_line, random_line};

@@ -32,13 +32,32 @@ pub(crate) fn add_where(lanes: &mut Lanes, bits: u64, delta: i32) {
 /// The bits of the lanes that are greater than `bound`.
 #[inline(always)]
 pub(crate) fn lanes_above(lanes: &Lanes, bound: i32) -> u64 {
-    let mut halves = [0u32; 2];
-    for (bits, half) in halves.iter_mut().zip(lanes.as_chunks::<32>().0) {
-        for (lane, &count) in half.iter().enumerate() {
-            *bits |= u32::from(count > bound) << lane;
-        }
+    let mut bits = 0;
+    for (index, sixteen) in lanes.as_chunks::<16>().0.iter().enumerate() {
+        bits |= u64::from(sixteen_above(sixteen, bound)) << (index * 16);
     }
-    u64::from(halves[0]) | u64::from(halves[1]) << 32
+    bits
+}
+
+/// By hand, since compilers do not turn a loop into the instruction that gathers one bit per lane.
+#[cfg(all(target_arch = "x86_64", target_feature = "sse2"))]
+#[inline(always)]
+fn sixteen_above(lanes: &[i32; 16], bound: i32) -> u16 {
+    use core::arch::x86_64::*;
+    // SAFETY: SSE2 is on for the whole build, and the four unaligned loads cover the lanes exactly.
+    unsafe {
+        let above = |quarter| {
+            _mm_cmpgt_epi32(_mm_loadu_si128(lanes.as_ptr().cast::<__m128i>().add(quarter)), _mm_set1_epi32(bound))
+        };
+        let bytes = _mm_packs_epi16(_mm_packs_epi32(above(0), above(1)), _mm_packs_epi32(above(2), above(3)));
+        _mm_movemask_epi8(bytes) as u16
+    }
+}
+
+#[cfg(not(all(target_arch = "x86_64", target_feature = "sse2")))]
+#[inline(always)]
+fn sixteen_above(lanes: &[i32; 16], bound: i32) -> u16 {
+    lanes.iter().enumerate().fold(0, |bits, (lane, &count)| bits | u32::from(count > bound) << lane) as u16
 }
 
 /// The bits of the entries that equal `value`.

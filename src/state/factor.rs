@@ -46,6 +46,11 @@ impl Factor {
         self.halves[side].members().len()
     }
 
+    /// Its numbers of rows and of columns.
+    pub fn size(&self) -> Pair<u32> {
+        Pair::from_fn(|side| self.len(side))
+    }
+
     /// Whether a side is empty, so that it covers nothing.
     #[inline(always)]
     pub fn is_hollow(&self) -> bool {

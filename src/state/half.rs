@@ -126,7 +126,7 @@ impl Half {
 
     /// Queues every word that could hold a line to flip, under either rule.
     #[inline(always)]
-    pub(super) fn recheck(&mut self) {
+    pub fn recheck(&mut self) {
         self.pending.insert_all(&self.warm);
     }
 

@@ -1,18 +1,41 @@
-//! The default policy: settle after each event, and challenge the weakest factor with the work that is left.
+//! The default policy: each event earns work, which goes to settling and to challenges.
+//!
+//! Amounts are in units of work (about one for a cell or a line visited) at effort 100, and scale with the effort.
 
 use super::Cursor;
-use crate::error::Result;
-use crate::grow::{grow, heaviest_line, random_line};
+use super::challenge::Challenge;
 use crate::options::{Options, Rank};
 use crate::random::Random;
-use crate::state::{Cell, Side, State};
+use crate::state::{Cell, State};
+
+/// What an event earns for settling. Most streams need a tenth of it.
+const SETTLE_RATE: i64 = 250;
+/// The most settling that can be saved up, and so the most that one event can be held up by.
+const SETTLE_SAVINGS: i64 = 1 << 14;
+/// What an event earns for challenges while nothing moves.
+const CHALLENGE_RATE: i64 = 4;
+/// The same under an automatic rank, where challenges also decide on births and deaths.
+const AUTO_CHALLENGE_RATE: i64 = 64;
+/// An event earns about this over the square root of the 1s for both: small models are cheap to get right.
+const YOUTH: i64 = 5000;
+/// Moving factors leave room for new ones, so challenges also get this percentage of the work spent settling.
+const MOTION_PERCENT: u64 = 75;
+/// What a challenge earns for each missed 1's worth of cost that it saves.
+const REWARD: u64 = 100;
+/// The most that rewards can pile up to.
+const CHALLENGE_SAVINGS: i64 = 1 << 20;
+
+/// Credit is kept in hundredths of a unit, so that an effort in percent multiplies it exactly.
+const PERCENT: u64 = 100;
+/// Credit and debt stay within this, which keeps the sums within an `i64`.
+const BOUND: i64 = 1 << 56;
 
 /// Everything that the policy remembers between events.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Adaptive {
-    pub random: Random,
-    pub settle_credit: i64,
-    pub challenge_credit: i64,
+    random: Random,
+    settle_credit: i64,
+    challenge_credit: i64,
 }
 
 impl Adaptive {
@@ -25,46 +48,52 @@ impl Adaptive {
     }
 
     pub fn from_words([random, settle, challenge]: [u64; 3]) -> Option<Self> {
-        let credit = |word: u64| Some(word as i64).filter(|credit| credit.unsigned_abs() < 1 << 60);
+        let credit = |word: u64| Some(word as i64).filter(|credit| (-BOUND..=BOUND).contains(credit));
         Some(Self { random: Random(random), settle_credit: credit(settle)?, challenge_credit: credit(challenge)? })
     }
 
+    /// `added` is the cell that the event set, if it did.
     #[inline(always)]
-    pub fn after_event(&mut self, state: &mut State, cursor: &mut Cursor, options: &Options, _cell: Option<Cell>) {
-        self.settle_credit = (self.settle_credit + i64::from(options.effort)).min(1 << 15);
-        self.challenge_credit = (self.challenge_credit + i64::from(options.effort)).min(1 << 15);
-        if self.settle_credit > 0 && state.cover.may_be_unsettled() {
-            let start = state.cover.work;
-            cursor.settle_within(&mut state.cover, &state.cells, self.settle_credit as u64);
-            self.settle_credit -= state.cover.work_since(start) as i64;
+    pub fn after_event(&mut self, state: &mut State, cursor: &mut Cursor, options: &Options, added: Option<Cell>) {
+        let (effort, youth) = (i64::from(options.effort), YOUTH >> ((state.cells.ones() | 1).ilog2() / 2));
+        let rate = if matches!(options.rank, Rank::Auto { .. }) { AUTO_CHALLENGE_RATE } else { CHALLENGE_RATE };
+        self.settle_credit = (self.settle_credit + (SETTLE_RATE + youth) * effort).min(SETTLE_SAVINGS * effort);
+        self.challenge_credit += (rate + youth) * effort;
+
+        let (start, budget) = (state.cover.work, self.settle_credit.max(0) as u64 / PERCENT);
+        let settled = budget > 0 && cursor.settle_within(&mut state.cover, &state.cells, budget);
+        let work = state.cover.work_since(start);
+        if work > 0 {
+            self.settle_credit = book(self.settle_credit, 0, work);
+            // Above the default effort settling has no more to do, but the share still grows.
+            let share = MOTION_PERCENT * u64::from(options.effort).max(PERCENT) / PERCENT;
+            self.challenge_credit = book(self.challenge_credit, work.saturating_mul(share), 0);
         }
-        if self.challenge_credit > -20_000 * i64::from(state.cells.ones() < 1000) {
-            let start = state.cover.work;
-            let outcome = self.challenge(state, options.rank);
-            state.skip_if_failed(outcome);
-            self.challenge_credit -= 100 + state.cover.work_since(start) as i64;
+        if self.challenge_credit > 0 {
+            self.challenge(state, options, added, settled);
         }
     }
 
     #[inline(never)]
-    fn challenge(&mut self, state: &mut State, rank: Rank) -> Result<()> {
+    fn challenge(&mut self, state: &mut State, options: &Options, added: Option<Cell>, settled: bool) {
         let State { cells, cover, .. } = state;
-        let side = Side::BOTH[self.random.below(2) as usize];
-        let seed = match self.random.below(4) {
-            0 => heaviest_line(cover, cells, side).map(|(slot, _)| slot),
-            _ => random_line(cover, cells, side, &mut self.random),
-        };
-        let Some(seed) = seed else { return Ok(()) };
-        let candidate = grow(cover, cells, side, seed)?;
-        let full = cover.rank() >= rank.most() as usize;
-        let to_beat = cover.weakest().filter(|_| full).map_or(0, |(_, factor)| factor.worth(cover.costs()));
-        if candidate.worth(cover.costs()) > to_beat {
-            let index = cover.vacancy()?;
-            cover.attach(cells, index, candidate);
-            if let Some((weakest, _)) = cover.weakest().filter(|_| full) {
-                cover.detach(cells, weakest);
-            }
-        }
-        Ok(())
+        let (start, cost) = (cover.work, cover.cost(cells));
+        cover.drop_hollow(cells);
+        let outcome = Challenge { cover, cells, rank: options.rank, random: &mut self.random }.run(added, settled);
+        let outcome = outcome.map(|fresh| fresh.map_or((), |cover| state.replace_cover(cover)));
+        state.skip_if_failed(outcome);
+
+        let saved = cost.saturating_sub(state.cover.cost(&state.cells)) / u64::from(options.miss_cost);
+        let reward = saved.saturating_mul(REWARD * u64::from(options.effort));
+        let credit = book(self.challenge_credit, reward, state.cover.work_since(start));
+        self.challenge_credit = credit.min(CHALLENGE_SAVINGS * i64::from(options.effort));
     }
+}
+
+/// The credit after earning `hundredths` and doing `work`.
+fn book(credit: i64, hundredths: u64, work: u64) -> i64 {
+    credit
+        .saturating_add_unsigned(hundredths)
+        .saturating_sub_unsigned(work.saturating_mul(PERCENT))
+        .clamp(-BOUND, BOUND)
 }

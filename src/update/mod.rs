@@ -1,6 +1,8 @@
 //! What the factors do when the data changes.
 
 mod adaptive;
+mod auto_rank;
+mod challenge;
 mod online;
 mod settle;
 mod updater;

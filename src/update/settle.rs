@@ -25,6 +25,7 @@ impl Cursor {
     pub const START: Self = Self { side: Side::Columns, index: 0 };
 
     /// Flips lines while `proceed`, which is asked before each, agrees. Returns whether none is left to flip.
+    #[inline(never)]
     pub fn settle(&mut self, cover: &mut Cover, cells: &Cells, mut proceed: impl FnMut(&Cover, Flip) -> bool) -> bool {
         let mut at = *self;
         while cover.may_be_unsettled() {
@@ -51,8 +52,13 @@ impl Cursor {
     }
 
     /// Settles until `budget` work is spent; the last flip may overrun it.
-    #[inline(never)]
+    #[inline(always)]
     pub fn settle_within(&mut self, cover: &mut Cover, cells: &Cells, budget: u64) -> bool {
+        // Most events queue nothing, and should not pay for a call.
+        if !cover.may_be_unsettled() {
+            *self = Self::START;
+            return true;
+        }
         let start = cover.work;
         self.settle(cover, cells, |cover, _| cover.work_since(start) < budget)
     }

@@ -1,0 +1,114 @@
+//! Under an automatic rank, a factor lives only while it shortens the description.
+
+use super::Cursor;
+use super::challenge::Challenge;
+use crate::error::Result;
+use crate::memory::List;
+use crate::objective::Totals;
+use crate::sets::set_bits;
+use crate::state::{Cover, Factor, Pair, Side, Tally};
+
+/// The work of weighing one factor in bits.
+const LENGTH_WORK: u64 = 200;
+
+impl Challenge<'_> {
+    /// Drops factors that no longer pay, and now and then tries to do without some that do.
+    pub(super) fn review_rank(&mut self, settled: bool) -> Result<Option<Cover>> {
+        while let Some(index) = self.suspect() {
+            let factor = self.cover.factor(index);
+            if self.pays(self.totals_without(factor), factor.size(), factor.own) {
+                break;
+            }
+            self.cover.detach(self.cells, index);
+        }
+        match self.random.below(8) {
+            0 if self.cover.rank() > 1 => self.try_fresh_start(),
+            1..=3 if settled => self.try_merging().map(|()| None),
+            _ => Ok(None),
+        }
+    }
+
+    /// The weakest factor or, as often, any.
+    fn suspect(&mut self) -> Option<usize> {
+        let any = self.random.below(2 * self.cover.rank() as u64) as usize;
+        self.cover.factors().nth(any).or_else(|| self.cover.weakest()).map(|(index, _)| index)
+    }
+
+    fn totals_without(&self, factor: &Factor) -> Totals {
+        let with = self.cover.totals(self.cells);
+        Totals { covered: with.covered - factor.own.cells, covered_ones: with.covered_ones - factor.own.ones, ..with }
+    }
+
+    /// Whether a factor of this size, which alone covers `own`, earns its place in the description `without`.
+    pub(super) fn pays(&mut self, without: Totals, size: Pair<u32>, own: Tally) -> bool {
+        self.cover.charge(2 * LENGTH_WORK + self.cover.rank() as u64);
+        let strongest = self.cover.factors().map(|(_, factor)| factor).max_by_key(|factor| factor.own.ones);
+        let best = strongest.map_or(0.0, |factor| bits_saved(self.totals_without(factor), factor.size(), factor.own));
+        // A factor that saves a trifle, beside both the strongest and its own bits, would only keep others from growing.
+        let trifle = (best / 64.0).min(2.0 * without.factor_bits(size[Side::Rows], size[Side::Columns]));
+        bits_saved(without, size, own) > trifle.max(0.0)
+    }
+
+    fn length(&mut self) -> f64 {
+        self.cover.charge(self.cover.rank() as u64 * LENGTH_WORK / 2);
+        self.cover.description_length(self.cells)
+    }
+
+    /// Whether the first few rows of a factor, or its first few columns, are all in one other factor too.
+    fn shares_a_side(&self, index: usize) -> bool {
+        Side::BOTH.into_iter().any(|side| {
+            let members = self.cover.factor(index).halves[side].members();
+            let Some(first) = members.iter().next() else { return false };
+            set_bits(self.cover.mask(side, first)).filter(|&other| other != index).any(|other| {
+                members.iter().take(4).all(|slot| self.cover.factor(other).halves[side].members().contains(slot))
+            })
+        })
+    }
+
+    /// Takes a factor out and lets the others grow into its cells, which joins a group that was found in two parts.
+    /// All is undone unless the description gets shorter.
+    fn try_merging(&mut self) -> Result<()> {
+        let start = self.random.below(self.cover.rank() as u64) as usize;
+        let in_turn = self.cover.factors().skip(start).chain(self.cover.factors().take(start));
+        let found = in_turn.map(|(index, _)| index).find(|&index| self.shares_a_side(index));
+        self.cover.charge(self.cover.rank() as u64 * 16);
+        let Some(index) = found else { return Ok(()) };
+        let bits = self.length();
+        let (factor, mut log) = (self.cover.detach(self.cells, index), List::new(self.cells.heap()));
+        // More flips than this are no longer a merge, and would make the worst case long.
+        let most = factor.len(Side::Rows) as usize + factor.len(Side::Columns) as usize;
+        let (mut cursor, mut outcome) = (Cursor::START, Ok(()));
+        cursor.settle(self.cover, self.cells, |_, flip| {
+            log.len() < most && {
+                outcome = log.push(flip);
+                outcome.is_ok()
+            }
+        });
+        if self.length() >= bits {
+            log.iter().rev().for_each(|flip| self.cover.unflip(self.cells, flip.index, flip.side, flip.slot));
+            self.cover.attach(self.cells, index, factor);
+        }
+        self.cover.drop_hollow(self.cells);
+        outcome
+    }
+
+    /// Grows one block from nothing, and returns it if it alone makes a shorter description.
+    ///
+    /// On skewed data every heavy line pays a little as a factor of its own. Hundreds of those hide the blocks that
+    /// would pay far more, since a block gains nothing from 1s that are covered already.
+    fn try_fresh_start(&mut self) -> Result<Option<Cover>> {
+        let mut cover = self.cover.successor(self.cells)?;
+        let mut fresh = Challenge { cover: &mut cover, random: self.random, ..*self };
+        let outcome = fresh.enter_random(None);
+        let bits = fresh.length();
+        self.cover.work = cover.work;
+        outcome.map(|()| (bits < self.length()).then_some(cover))
+    }
+}
+
+/// How much shorter the description `without` gets with a factor.
+fn bits_saved(without: Totals, Pair([rows, columns]): Pair<u32>, own: Tally) -> f64 {
+    let with =
+        Totals { covered: without.covered + own.cells, covered_ones: without.covered_ones + own.ones, ..without };
+    without.error_bits() - with.error_bits() - with.factor_bits(rows, columns)
+}

@@ -1,0 +1,94 @@
+//! Growing a newcomer, and giving it the place of the weakest factor.
+
+use crate::error::Result;
+use crate::grow::{Seed, grow, heaviest_line, random_line};
+use crate::options::Rank;
+use crate::random::Random;
+use crate::state::{Cell, Cells, Cover, Pair, Side, Tally};
+
+/// One attempt to improve the set of factors.
+pub(super) struct Challenge<'a> {
+    pub cover: &'a mut Cover,
+    pub cells: &'a Cells,
+    pub rank: Rank,
+    pub random: &'a mut Random,
+}
+
+impl Challenge<'_> {
+    /// `latest` is the cell that was just set, and `settled` says that no line wants to flip. Returns a cover if
+    /// one should take the place of the model's.
+    pub fn run(&mut self, latest: Option<Cell>, settled: bool) -> Result<Option<Cover>> {
+        self.cover.charge(100 + 2 * self.cover.rank() as u64);
+        if self.is_automatic()
+            && let Some(fresh) = self.review_rank(settled)?
+        {
+            return Ok(Some(fresh));
+        }
+        // Several in a row while they only fill vacancies, so that a high rank is soon in use.
+        for _ in 0..4 {
+            let (Some(seed), rank) = (self.heavy_seed(), self.cover.rank()) else { break };
+            self.enter(seed)?;
+            if self.cover.rank() == rank {
+                break;
+            }
+        }
+        self.enter_random(latest).map(|()| None)
+    }
+
+    fn is_automatic(&self) -> bool {
+        matches!(self.rank, Rank::Auto { .. })
+    }
+
+    /// Grows a candidate, and gives it a place if it is wanted. That never raises the cost.
+    fn enter(&mut self, seed: Seed) -> Result<()> {
+        let candidate = grow(self.cover, self.cells, seed, self.to_beat())?;
+        if !self.accepts(candidate.size(), candidate.own) {
+            return Ok(());
+        }
+        let index = self.cover.vacancy()?;
+        self.cover.attach(self.cells, index, candidate);
+        if self.cover.rank() > self.rank.most() as usize
+            && let Some((weakest, _)) = self.cover.weakest()
+        {
+            self.cover.detach(self.cells, weakest);
+        }
+        Ok(())
+    }
+
+    /// What a newcomer must be worth to get a place.
+    fn to_beat(&self) -> i64 {
+        let full = self.cover.rank() >= self.rank.most() as usize;
+        let weakest = self.cover.weakest().filter(|_| full).map_or(0, |(_, factor)| factor.worth(self.cover.costs()));
+        // The margin keeps near equals from trading places at every event.
+        weakest + weakest.abs() / 64
+    }
+
+    /// Whether a new factor of this size, which alone would cover `own`, is wanted.
+    fn accepts(&mut self, size: Pair<u32>, own: Tally) -> bool {
+        self.cover.costs().saving(own.cells, own.ones) > self.to_beat().max(0)
+            && (!self.is_automatic() || self.pays(self.cover.totals(self.cells), size, own))
+    }
+
+    /// The line with the most uncovered 1s, if those alone would make a factor that is wanted.
+    fn heavy_seed(&mut self) -> Option<Seed> {
+        let first = Side::BOTH[self.random.below(2) as usize];
+        [first, first.other()].into_iter().find_map(|side| {
+            let (slot, missed) = heaviest_line(self.cover, self.cells, side)?;
+            let own = Tally { cells: missed.into(), ones: missed.into() };
+            self.accepts(Pair::facing(side, 1, missed), own).then_some(Seed::whole(side, slot))
+        })
+    }
+
+    /// Enters a candidate from a line of an uncovered 1: often of the latest, since that is where the data is moving.
+    pub fn enter_random(&mut self, latest: Option<Cell>) -> Result<()> {
+        let side = Side::BOTH[self.random.below(2) as usize];
+        let latest = latest.filter(|&cell| self.cover.covering(cell).next().is_none());
+        let latest = latest.filter(|_| self.random.below(2) == 0).map(|cell| cell[side]);
+        let Some(slot) = latest.or_else(|| random_line(self.cover, self.cells, side, self.random)) else {
+            return Ok(());
+        };
+        let whole = self.random.below(5) == 0;
+        let seed = if whole { Seed::whole(side, slot) } else { Seed::with_friends(side, slot, self.random) };
+        self.enter(seed)
+    }
+}
