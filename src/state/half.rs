@@ -84,12 +84,6 @@ impl Half {
         &self.scores
     }
 
-    /// The score at which a line gains nothing.
-    #[inline(always)]
-    pub fn bar(&self) -> i32 {
-        self.bar
-    }
-
     /// How much lower the cost is with this line in the factor than without.
     #[inline(always)]
     pub fn gain(&self, slot: u32) -> i32 {
