@@ -4,12 +4,22 @@ if(NOT CMAKE_EXECUTABLE_FORMAT STREQUAL "ELF")
   message(FATAL_ERROR "dbmf's CMake build needs an ELF platform, such as Linux. docs/c.md shows how to build with cargo alone.")
 endif()
 find_program(DBMF_CARGO cargo HINTS "$ENV{CARGO_HOME}/bin" "$ENV{HOME}/.cargo/bin" NO_CMAKE_FIND_ROOT_PATH REQUIRED)
+if(CMAKE_CROSSCOMPILING AND NOT DBMF_RUST_TARGET)
+  message(FATAL_ERROR "To cross-compile dbmf, set DBMF_RUST_TARGET to Rust's name for the target.")
+endif()
+# Sealing needs GNU ld, and with Clang CMAKE_LINKER may be another.
+execute_process(COMMAND "${CMAKE_C_COMPILER}" -print-prog-name=ld.bfd
+  OUTPUT_VARIABLE gnu_ld OUTPUT_STRIP_TRAILING_WHITESPACE)
+find_program(DBMF_GNU_LD "${gnu_ld}" NO_CMAKE_FIND_ROOT_PATH REQUIRED)
 
+# Each variant has its own folder, or a switch back to one would find an archive that looks older than its object.
 set(cargo_flags --config profile.release.lto=true --config profile.release.codegen-units=1)
 if(DBMF_STD)
+  set(cargo_dir "${DBMF_CARGO_DIR}/std")
   list(APPEND cargo_flags --features ffi --config "profile.release.panic='unwind'")
   set(system_libraries pthread ${CMAKE_DL_LIBS} m)
 else()
+  set(cargo_dir "${DBMF_CARGO_DIR}/libc")
   list(APPEND cargo_flags --no-default-features --features ffi-libc --config "profile.release.panic='abort'")
   set(system_libraries "")
 endif()
@@ -18,10 +28,10 @@ if(DBMF_RUST_TARGET)
 endif()
 
 # Cargo knows what is out of date, so it runs on every build; it leaves a current archive untouched.
-cmake_path(APPEND DBMF_CARGO_DIR ${DBMF_RUST_TARGET} release libdbmf.a OUTPUT_VARIABLE archive)
+cmake_path(APPEND cargo_dir ${DBMF_RUST_TARGET} release libdbmf.a OUTPUT_VARIABLE archive)
 add_custom_target(dbmf_cargo
   COMMAND "${DBMF_CARGO}" rustc --package dbmf --lib --crate-type staticlib --release --locked
-          --target-dir "${DBMF_CARGO_DIR}" ${cargo_flags}
+          --target-dir "${cargo_dir}" ${cargo_flags}
   BYPRODUCTS "${archive}"
   WORKING_DIRECTORY "${PROJECT_SOURCE_DIR}"
   USES_TERMINAL VERBATIM)
@@ -29,7 +39,7 @@ add_custom_target(dbmf_cargo
 set(sealed "${PROJECT_BINARY_DIR}/dbmf.o")
 set(header "${PROJECT_SOURCE_DIR}/include/dbmf.h")
 add_custom_command(OUTPUT "${sealed}"
-  COMMAND "${CMAKE_COMMAND}" "-DLINKER=${CMAKE_LINKER}" "-DOBJCOPY=${CMAKE_OBJCOPY}" "-DHEADER=${header}"
+  COMMAND "${CMAKE_COMMAND}" "-DLINKER=${DBMF_GNU_LD}" "-DOBJCOPY=${CMAKE_OBJCOPY}" "-DHEADER=${header}"
           "-DARCHIVE=${archive}" "-DOUTPUT=${sealed}" -P "${CMAKE_CURRENT_LIST_DIR}/seal.cmake"
   DEPENDS dbmf_cargo "${archive}" "${header}" "${CMAKE_CURRENT_LIST_DIR}/seal.cmake"
   VERBATIM)

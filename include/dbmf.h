@@ -10,7 +10,7 @@
 // Structs    One that starts with `size` may grow in later versions. Zero it, set `size` to its sizeof (also where
 //            the library fills it), then set what you need: 0 asks for a field's default.
 // Lists      A call that lists writes the first `capacity` items, and their full number in `total`. Names in a
-//            result point into the model, and are valid until it next changes.
+//            result point into the model, and are valid until a call starts to change it: pass such a call a copy.
 // Threads    Any number of threads may make calls that take a handle as const. A call that takes it as non-const
 //            must have it alone. Queries never allocate.
 // Callbacks  They run on the calling thread and must return: no longjmp, no throw. While a call changes a handle, any
