@@ -181,7 +181,7 @@ fn baskets_dense_and_matrix_market() {
             ("# sold\n1,3,\n2,,\n", "--format baskets"),
             ("1,1,3\n2,2\n", "--format baskets --row 1"),
             ("1,0,1\n0,1,0\n", "--format dense"),
-            ("1.0 0.0 1.0\n0.0 1.0 0.0\n", "--format dense"),
+            ("1.0 0.0 1E+00\n0.0 1.0 0.0\n", "--format dense"),
             ("5,2,4\n,4,1\n", "--format dense --min-value 4"),
             (",1,2,3\n1,1,0,1\n2,0,1,0\n", "--format dense"),
             ("%%MatrixMarket matrix coordinate pattern general\n%note\n2 3 3\n1 1\n1 3\n2 2\n", ""),
@@ -258,6 +258,9 @@ fn doubtful_values_times_and_matrices_are_refused() {
         ("item1,item2\ntea,jam\n", "--format baskets", 1, "--header"),
         ("20,21\n1,0\n", "--format dense", 1, "--header"),
         ("1,0,1\n0,1\n", "--format dense", 2, "number of fields"),
+        ("1,0,1\nNA,1,0\n0,0,1\n", "--format dense", 2, "neither 0 nor 1"),
+        ("1,NA,1\n0,1,0\n", "--format dense", 1, "neither 0 nor 1"),
+        (&("#note\n".repeat(300) + "5 20 4\n"), "", 1, "--comments"),
         (",tea,tea\nAna,1,0\n", "--format dense", 1, "two columns"),
         (&format!("{banner}2 2 2\n1 1\n"), "", 2, "ends after 1"),
         (&format!("{banner}2 2 1\n1 1\n2 2\n"), "", 4, "one more entry"),
@@ -282,6 +285,12 @@ fn the_reading_is_accounted_for() {
             "Lines skipped as a title or a comment: 2.",
         ]
     );
+}
+
+#[test]
+fn text_among_integer_ids_is_pointed_out() {
+    let (_, reading) = read_all(b"5,tea\nn/a,tea\n6,jam\n", &options("")).unwrap();
+    assert_eq!(reading.sentences()[2..], ["In 1 of the events the row id is text, such as \"n/a\" in line 2."]);
 }
 
 /// Hands out a few bytes at a time, as a pipe may.

@@ -26,7 +26,8 @@ const STAPLES: &str = "eggs,butter,milk,salt,onions,garlic,bread,pepper,lemons,c
 const SUNDRIES: &str = "soap,batteries,candles,sponges,matches,stamps,shampoo,tissues,foil,plasters,bulbs,\
     pens,glue,string,tulips,razors,cat food,bin bags,toothpaste,socks";
 
-const PLAN: Plan = Plan { rows: 160, columns: 40, rank: THEMES.len() as u32, height: 30, width: 7, seed: 1 };
+/// With this seed the groups share only a few products, so each keeps its theme.
+const PLAN: Plan = Plan { rows: 160, columns: 44, rank: THEMES.len() as u32, height: 30, width: 7, seed: 10 };
 /// The share of planted purchases that do not happen, and the number of stray ones.
 const DROPPED: f64 = 0.08;
 const NOISE: u64 = 140;

@@ -18,7 +18,7 @@ use crate::system::{Output, print, print_json};
 
 /// The summary shows so many groups, each with so many names a side.
 const GROUPS_SHOWN: usize = 10;
-pub const NAMES_SHOWN: usize = 6;
+pub const NAMES_SHOWN: usize = 7;
 
 #[derive(Args)]
 #[command(next_help_heading = "Output")]
@@ -100,6 +100,7 @@ impl Outputs {
         if let Some(output) = &self.model {
             run.saved.save(output)?;
         }
+        run.signals.release();
         let verb = if interrupted { "Interrupted after" } else { "Read" };
         let (events, repeats) = (counted(run.events, "event"), counted(run.repeats, "repeat"));
         let mut notes = vec![format!("{verb} {events} ({repeats}) from {source}.")];

@@ -6,7 +6,7 @@ use dbmf::{Id, Model, Side};
 use serde::Serialize;
 
 use super::Group;
-use crate::spelling::{JsonId, count, for_spreadsheet, percent, shown};
+use crate::spelling::{JsonId, count, for_spreadsheet, percent, shown, signed_count};
 
 const LONGEST_NAME: usize = 40;
 
@@ -26,7 +26,7 @@ pub fn write_table(out: &mut dyn Write, groups: &[Group<'_>], names: usize) -> i
     let mut lines = vec![["group", "worth", "rows", "columns", "density"].map(str::to_owned)];
     lines.extend(groups.iter().zip(1..).map(|(group, place)| {
         let [rows, columns] = Side::BOTH.map(|side| count(group.members(side).len() as u64));
-        [count(place), group.worth.to_string(), rows, columns, percent(group.density)]
+        [count(place), signed_count(group.worth), rows, columns, percent(group.density)]
     }));
     let width = |field: usize| lines.iter().map(|line| line[field].len()).max().unwrap_or(0);
     let widths: [usize; 5] = std::array::from_fn(width);

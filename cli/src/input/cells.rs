@@ -39,6 +39,11 @@ pub(super) fn checked_id<'a>(text: &'a [u8], role: &str, line: u64) -> Result<Id
 }
 
 fn checked_name<'a>(text: &'a [u8], role: &str, line: u64) -> Result<Id<'a>> {
+    // Most names are printable ASCII, which needs no closer look.
+    let printable = text.iter().fold(true, |all, byte| all & matches!(byte, b' '..=b'~'));
+    if printable && (1..=MAX_NAME_BYTES).contains(&text.len()) {
+        return Ok(Id::Name(text));
+    }
     let name = str::from_utf8(text).ok().map(str::trim);
     let cause = match name.filter(|name| !name.contains('\0')) {
         Some("") => format!("the {role} id is empty; fill it in, remove the line, or pick another field with --{role}"),

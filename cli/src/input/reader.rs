@@ -7,7 +7,7 @@ use super::error::Result;
 use super::formats::Parser;
 use super::options::{ReadOptions, Separator};
 use super::reading::Reading;
-use super::sample::{SAMPLE_LINES, Sample};
+use super::sample::{Sample, is_enough};
 use super::text::{LONGEST_LINE, Text, decode};
 
 /// How many cells of a sorted log are handed out at once.
@@ -85,9 +85,8 @@ impl<R: Read> Reader<R> {
 
     /// Whether enough is held to read the layout from. A slow source is not kept waiting.
     fn has_sample(&self, flowing: bool) -> bool {
-        self.text.ended
-            || self.text.held().len() > LONGEST_LINE
-            || self.lines_held() >= if flowing { SAMPLE_LINES } else { 2 }
+        let (lines, bytes) = (self.lines_held(), self.text.held().len());
+        self.text.ended || bytes > LONGEST_LINE || is_enough(lines, bytes) || (!flowing && lines > 1)
     }
 
     fn lines_held(&self) -> usize {

@@ -2,10 +2,12 @@
 
 use std::fmt;
 
+use dbmf::Id;
 use serde::Serialize;
 
 use super::error::quote;
 use super::options::Format;
+use super::value::is_number;
 
 /// How a file was read.
 #[derive(Clone, Debug, Default, PartialEq, Serialize)]
@@ -32,8 +34,36 @@ pub struct Reading {
     pub skipped_lines: u64,
     /// Entries whose value did not count.
     pub skipped_values: u64,
+    /// The ids of a log's rows and of its columns that are not integers.
+    #[serde(skip)]
+    pub(super) names: [Names; 2],
     /// The cells that were read, with repeats.
     pub events: u64,
+}
+
+/// How many ids of one side are names, and the first of them with its line.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub(super) struct Names {
+    count: u64,
+    first: Option<(u64, String)>,
+}
+
+impl Names {
+    #[inline]
+    pub fn note(&mut self, id: Id<'_>, line: u64) {
+        if let Id::Name(name) = id {
+            self.count += 1;
+            self.first.get_or_insert_with(|| (line, String::from_utf8_lossy(name).into()));
+        }
+    }
+
+    /// A word on names that may be mistakes: `n/a` among integers, or `12.0`.
+    fn remark(&self, role: &str, events: u64) -> Option<String> {
+        let (line, name) = self.first.as_ref()?;
+        let (count, example) = (self.count, quote(name));
+        (2 * count < events || is_number(name))
+            .then(|| format!("In {count} of the events the {role} id is text, such as {example} in line {line}."))
+    }
 }
 
 /// A field of the file.
@@ -81,6 +111,8 @@ impl Reading {
             (Some(row), None) => sentences.push(format!("Rows are {row}.")),
             (None, _) => sentences.push("Rows are numbered by their place.".to_owned()),
         }
+        let names = self.names.iter().zip(["row", "column"]);
+        sentences.extend(names.filter_map(|(names, role)| names.remark(role, self.events)));
         sentences.extend(self.time.iter().map(|time| format!("Replayed in the order of {time}.")));
         if self.value.is_some() || self.min_value.is_some() || self.skipped_values > 0 {
             let field = self.value.as_ref().map_or("its value".to_owned(), ToString::to_string);

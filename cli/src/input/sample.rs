@@ -5,8 +5,10 @@ use super::options::{Format, ReadOptions, Separator};
 use super::split::{Piece, Splitter};
 use super::value::is_number;
 
-/// How many lines decide the layout.
-pub(super) const SAMPLE_LINES: usize = 200;
+/// Whether so many lines, in so many bytes, are enough to decide the layout.
+pub(super) fn is_enough(lines: usize, bytes: usize) -> bool {
+    lines >= if bytes < 1 << 20 { 200 } else { 12 }
+}
 
 /// A line of the sample that is neither blank nor surely a comment.
 #[derive(Clone, Debug)]
@@ -85,7 +87,7 @@ impl Sample {
         let mut rest = text;
         let mut splitter = Splitter::new(separator, options);
         let (mut lines, mut after_blank) = (Vec::new(), false);
-        while lines.len() < SAMPLE_LINES {
+        while !is_enough(lines.len(), text.len() - rest.len()) {
             match splitter.next(&mut rest, ended) {
                 Ok(Piece::Record(record)) if record.is_blank() => after_blank = true,
                 Ok(Piece::Record(record)) => {

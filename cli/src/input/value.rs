@@ -11,7 +11,7 @@ pub(super) fn flag_of(text: &[u8]) -> Option<bool> {
         [digit @ (b'0' | b'1')] => Some(*digit == b'1'),
         [b'0' | b'1', ..] => {
             let number = str::from_utf8(text).ok()?;
-            let number = number.contains(['.', ',']).then(|| number.replace(',', "."))?;
+            let number = number.contains(['.', ',', 'e', 'E']).then(|| number.replace(',', "."))?;
             let number: f64 = number.parse().ok()?;
             (number == 0.0 || number == 1.0).then_some(number == 1.0)
         }

@@ -87,10 +87,12 @@ impl<'a> Axis<'a> {
     }
 
     /// Where lines outnumber pixels, a band's share goes by the root of its size: a group of ten
-    /// lines among a million must still show.
+    /// lines among a million must still show. The ungrouped lines get half of the pixels at most.
     fn share_out(&mut self, bands: &[(usize, Vec<usize>)], pixels: usize) {
         const WIDEST_LINE: usize = 32;
-        let weight = |lines: &[usize]| (lines.len() as f64).sqrt();
+        let root = |lines: &[usize]| (lines.len() as f64).sqrt();
+        let grouped: f64 = bands.iter().filter(|band| band.0 < MOST_BANDS).map(|(_, lines)| root(lines)).sum();
+        let weight = |lines: &[usize]| root(lines).min(grouped.max(1.0));
         let total: f64 = bands.iter().map(|(_, lines)| weight(lines)).sum();
         for (group, lines) in bands {
             let width = match self.to_scale {

@@ -12,7 +12,7 @@ use dbmf::{Model, Side};
 use html_escape::encode_text;
 
 use crate::groups::{Group, explanation, groups, leading_names};
-use crate::spelling::{count, percent};
+use crate::spelling::{count, percent, signed_count};
 pub use history::History;
 
 /// The page lists so many groups at most, each with so many names a side.
@@ -57,7 +57,12 @@ fn write_groups(page: &mut String, groups: &[Group<'_>]) -> std::fmt::Result {
     for (group, place) in groups.iter().zip(1..=MOST_GROUPS) {
         let [rows, columns] = Side::BOTH.map(|side| count(group.members(side).len() as u64));
         let density = percent(group.density);
-        write!(page, "<tr><td>{place}<td>{}<td>{rows}<td>{columns}<td>{}", group.worth, encode_text(&density))?;
+        write!(
+            page,
+            "<tr><td>{place}<td>{}<td>{rows}<td>{columns}<td>{}",
+            signed_count(group.worth),
+            encode_text(&density)
+        )?;
         for side in [Side::Columns, Side::Rows] {
             write!(page, "<td>{}", encode_text(&leading_names(group.members(side), NAMES)))?;
         }

@@ -14,6 +14,7 @@ pub struct Signals {
     /// The number of the signal that asked to stop, or 0.
     stop: Arc<AtomicUsize>,
     checkpoint: Arc<AtomicBool>,
+    released: Arc<AtomicBool>,
 }
 
 impl Signals {
@@ -24,11 +25,17 @@ impl Signals {
     pub fn listen() -> io::Result<Self> {
         let signals = Self::default();
         for signal in [SIGINT, SIGTERM] {
+            flag::register_conditional_default(signal, signals.released.clone())?;
             flag::register_usize(signal, signals.stop.clone(), signal as usize)?;
         }
         #[cfg(unix)]
         flag::register(signal_hook::consts::SIGUSR1, signals.checkpoint.clone())?;
         Ok(signals)
+    }
+
+    /// Nothing is left to lose: from now on, a signal to stop ends the process at once.
+    pub fn release(&self) {
+        self.released.store(true, SeqCst);
     }
 
     pub fn stop_requested(&self) -> bool {

@@ -11,22 +11,18 @@ use crate::input::reading::Reading;
 use crate::input::sample::{Line, Sample};
 use crate::input::split::Record;
 
-pub(super) struct Baskets {
+struct Baskets {
     /// The field that names the basket. Without one, baskets are numbered.
     label: Option<usize>,
     last_number: u64,
 }
 
-impl Baskets {
-    pub fn unlabelled(options: &ReadOptions) -> Self {
-        Self { label: None, last_number: options.last_basket }
-    }
-}
-
 pub(super) fn start(sample: &Sample, options: &ReadOptions, reading: &mut Reading) -> Result<Start> {
-    let mut baskets = Baskets::unlabelled(options);
+    let mut baskets = Baskets { label: None, last_number: options.last_basket };
     let mut lines = sample.lines.clone();
-    lines.retain(|line| !(line.marked && sample.marks_are_comments()));
+    if sample.marks_are_comments() {
+        lines.retain(|line| !line.marked);
+    }
     let Some((first, below)) = first_and_rest(&lines)? else {
         return Ok((Box::new(baskets), 1));
     };
@@ -44,9 +40,9 @@ pub(super) fn start(sample: &Sample, options: &ReadOptions, reading: &mut Readin
 fn may_be_header(first: &Line, below: &[Line]) -> bool {
     let Some((second, others)) = below.split_first() else { return false };
     let numbered_name = |name: &str| is_usual_name(name.trim_end_matches(char::is_numeric));
-    let is_item = |name| below.iter().any(|line| line.filled().any(|item| item == name));
+    let items: foldhash::HashSet<&str> = below.iter().flat_map(Line::filled).collect();
     first.filled().any(is_text)
-        && !first.filled().any(is_item)
+        && !first.filled().any(|name| items.contains(name))
         && (!below.iter().flat_map(Line::filled).any(is_text)
             || (second.after_blank && !others.iter().any(|line| line.after_blank))
             || first.filled().all(numbered_name))

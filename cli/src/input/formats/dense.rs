@@ -2,10 +2,10 @@
 
 use dbmf::Id;
 
-use super::{Layout, Start, Width, data_line, empty, first_and_rest, used_field};
-use crate::input::cells::{Cells, checked_id, id_of};
+use super::{Layout, NoTable, Start, Width, data_line, first_and_rest, used_field};
+use crate::input::cells::{Cells, checked_id, id_of, not_text};
 use crate::input::error::{Result, at_line, quote};
-use crate::input::header::{find, is_text, is_usual_name, table_lines};
+use crate::input::header::{find, is_usual_name, table_lines};
 use crate::input::options::{Field, ReadOptions};
 use crate::input::reading::Reading;
 use crate::input::sample::{Line, Sample};
@@ -26,7 +26,7 @@ struct Dense {
 pub(super) fn start(sample: &Sample, options: &ReadOptions, reading: &mut Reading) -> Result<Start> {
     let lines = table_lines(sample, options);
     let Some((first, below)) = first_and_rest(&lines)? else {
-        return Ok(empty(options));
+        return Ok((Box::new(NoTable), 1));
     };
     let header = options.header || (!options.no_header && is_header(first, below, options));
     let data = if header { below } else { &lines };
@@ -36,10 +36,10 @@ pub(super) fn start(sample: &Sample, options: &ReadOptions, reading: &mut Readin
     if header && !data.is_empty() && data.iter().all(wider) {
         first.fields.insert(0, String::new());
     }
-    let not_bit = |line: &Line| flag_of(line.get(0).as_bytes()).is_none();
-    let labelled = data.iter().any(|line| !line.get(0).is_empty() && is_label(line.get(0)))
+    let beside = || data.iter().map(|line| line.get(0));
+    let labelled = are_labels(beside())
         || (header && first.get(0).is_empty())
-        || (header && is_usual_name(first.get(0)) && data.iter().any(not_bit));
+        || (header && is_usual_name(first.get(0)) && beside().any(is_not_bit));
     let label = match &options.row {
         Some(row) => Some(find(row, "row", &first, header)?),
         None => labelled.then_some(0),
@@ -56,19 +56,23 @@ pub(super) fn start(sample: &Sample, options: &ReadOptions, reading: &mut Readin
     Ok((Box::new(dense), data_line(&first, header)))
 }
 
-fn is_label(field: &str) -> bool {
-    is_text(field) || !(is_number(field) || flag_of(field.as_bytes()).is_some())
+fn is_not_bit(field: &str) -> bool {
+    !field.is_empty() && flag_of(field.as_bytes()).is_none()
+}
+
+/// One word among 0s and 1s is a damaged value, and must not turn them all into labels.
+fn are_labels<'a>(mut fields: impl Iterator<Item = &'a str> + Clone) -> bool {
+    let bits = fields.clone().filter(|field| flag_of(field.as_bytes()).is_some()).count();
+    fields.clone().filter(|field| is_not_bit(field)).count() > bits
+        && fields.any(|field| is_not_bit(field) && !is_number(field))
 }
 
 /// Words above the values, or an empty corner above labels.
 fn is_header(first: &Line, below: &[Line], options: &ReadOptions) -> bool {
-    let names = || first.fields.iter().skip(1).filter(|name| !name.is_empty());
-    let not_bit = |field: &str| !field.is_empty() && flag_of(field.as_bytes()).is_none();
-    let labels_below = below.iter().all(|line| !line.get(0).is_empty())
-        && (below.iter().any(|line| not_bit(line.get(0))) || names().any(|name| not_bit(name)));
-    matches!(options.row, Some(Field::Name(_)))
-        || names().any(|name| is_label(name))
-        || (first.get(0).is_empty() && labels_below)
+    let names = || first.fields.iter().skip(1).map(String::as_str);
+    let beside = || below.iter().map(|line| line.get(0));
+    let has_corner = first.get(0).is_empty() && !beside().any(str::is_empty) && beside().chain(names()).any(is_not_bit);
+    matches!(options.row, Some(Field::Name(_))) || are_labels(names()) || has_corner
 }
 
 fn column_ids(first: &Line, header: bool, label: Option<usize>) -> Result<Vec<String>> {
@@ -81,7 +85,7 @@ fn column_ids(first: &Line, header: bool, label: Option<usize>) -> Result<Vec<St
             return Ok((index + usize::from(label.is_none_or(|label| label > index))).to_string());
         }
         if name.contains(char::REPLACEMENT_CHARACTER) {
-            return Err(at_line(first.number, crate::input::cells::not_text(name.as_bytes())));
+            return Err(at_line(first.number, not_text(name.as_bytes())));
         }
         if !name.is_empty() && !seen.insert(name.clone()) {
             let cause = format!("two columns are called {}; rename one, or use --no-header", quote(name));

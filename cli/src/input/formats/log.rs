@@ -2,7 +2,7 @@
 
 use dbmf::Id;
 
-use super::{Layout, Start, Width, data_line, empty, first_and_rest, used_field};
+use super::{Layout, NoTable, Start, Width, data_line, first_and_rest, used_field};
 use crate::input::cells::{Cells, checked_id};
 use crate::input::error::{ReadError, Result, at_line};
 use crate::input::header::{find, has_header, names_a_measure, table_lines};
@@ -50,7 +50,7 @@ struct FlagField {
 pub(super) fn start(sample: &Sample, options: &ReadOptions, reading: &mut Reading) -> Result<Start> {
     let lines = table_lines(sample, options);
     let Some((first, below)) = first_and_rest(&lines)? else {
-        return Ok(empty(options));
+        return Ok((Box::new(NoTable), 1));
     };
     let hint_at_dense = |mut error: Box<ReadError>| {
         let bits = |line: &Line| line.filled().skip(1).all(|f| flag_of(f.as_bytes()).is_some());
@@ -214,6 +214,8 @@ impl Layout for Log {
                 false => time.timeline.push(date, record.line)?,
             }
         }
+        reading.names[0].note(row, record.line);
+        reading.names[1].note(column, record.line);
         cells.push(row, column);
         Ok(())
     }

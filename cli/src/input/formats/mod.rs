@@ -144,9 +144,17 @@ fn first_and_rest(lines: &[Line]) -> Result<Option<(&Line, &[Line])>> {
     }
 }
 
-/// The layout of a file without a line of data: whatever it does hold gets its own message.
-fn empty(options: &ReadOptions) -> Start {
-    (Box::new(baskets::Baskets::unlabelled(options)), 1)
+/// The layout of a file whose first lines are all comments.
+struct NoTable;
+
+impl Layout for NoTable {
+    fn read(&mut self, record: Record<'_>, _: &mut Cells, _: &mut Reading) -> Result<()> {
+        Err(at_line(record.line, "the lines above give no layout; if they are all comments, use --comments"))
+    }
+
+    fn fits(&self, _: Record<'_>) -> bool {
+        false
+    }
 }
 
 /// Where the data starts in a table whose first line is `first`.
