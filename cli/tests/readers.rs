@@ -91,6 +91,7 @@ fn headers_titles_and_comments() {
             ("#user,item\n5,20\n6,20\n5,21\n", "--row user"),
             ("user,item\n5,20\n\u{feff}user,item\n6,20\n5,21\n", ""),
             ("who,what\n5,20\n6,20\n5,21\n", "--header"),
+            ("Orders\nwho,what\n5,20\n6,20\n5,21\n", "--header"),
             ("what,who\n20,5\n20,6\n21,5\n", "--row WHO"),
             ("2024-03-01,20,5\n2024-03-01,20,6\n2024-03-01,21,5\n", "--row 3 --column 2"),
         ],
@@ -212,6 +213,8 @@ fn doubtful_logs_are_refused() {
     let late_zero = "5,20,1\n".repeat(50_000) + "6,20,0\n";
     assert_all_refused(&[
         ("Ana,tea\nBo,jam\n", "", 1, "--header or --no-header"),
+        ("user,item,%\n5,20,4\n", "", 1, "--header or --no-header"),
+        ("Orders 2024\n\n5 20\n6 20\n", "", 1, "--header or --no-header"),
         ("who,what\n5,20\n", "", 1, "--header or --no-header"),
         ("user,group\nuser,page\n", "", 1, "--header or --no-header"),
         ("when,item,user\n2024-03-01 10:00,tea,Ana\n", "", 2, "--row and --column"),

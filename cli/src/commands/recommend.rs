@@ -56,13 +56,14 @@ impl Recommend {
         let model = Saved::load(&self.model)?.model;
         let scorer = Scorer::new(&model, Memory::default(), None)?;
         let mut workspace = Workspace::new(Memory::default())?;
+        let count = self.count.min(model.stats().columns as usize);
         let (mut answers, mut asked) = (Answers(Vec::new()), foldhash::HashSet::default());
         for row in self.rows.iter().filter(|&row| asked.insert(row)) {
             let id = find_row(&model, row).unwrap_or_else(|| {
                 eprintln!("dbmf: the model has no row {row:?}, so it gets popular columns");
                 Id::from(row.as_str())
             });
-            let ranking = scorer.recommend(&model, id, Request::top(self.count), &mut workspace)?;
+            let ranking = scorer.recommend(&model, id, Request::top(count), &mut workspace)?;
             let suggestions =
                 ranking.map(|found| Suggestion { column: typed(found.column).into(), score: found.score });
             answers.0.push((row, suggestions.collect()));

@@ -145,6 +145,7 @@ fn title_length(lines: &[Line], width: usize, options: &ReadOptions) -> usize {
         !misfit(first)
             && match (names_fields(first, options), first.after_blank) {
                 (true, after_blank) => misfits || after_blank,
+                _ if options.header && first.filled().all(is_text) => captions,
                 (false, true) => misfits && !title.iter().any(|line| names_fields(line, options)),
                 (false, false) => captions && is_number(first.get(0)),
             }
@@ -163,9 +164,10 @@ pub(super) fn has_header(first: &Line, below: &[Line], options: &ReadOptions) ->
     }
     let all_text = first.filled().all(is_text);
     let stands_out = stands_out(first, below);
-    // `Orders 2024`, then a blank line, then only numbers.
-    let like_a_title = stands_out && below[0].after_blank && !below.iter().skip(1).any(|line| line.after_blank);
-    if !all_text && !like_a_title {
+    let usual = first.filled().filter(|name| is_usual_name(name)).count();
+    // Not all text, and yet no data: `user,item,%`, or `Orders 2024` above a blank line or many numbers.
+    let set_off = stands_out && (below[0].after_blank || below.len() >= TITLE_LINES);
+    if !all_text && !set_off && usual < 2 {
         return Ok(false);
     }
     // `user,item` names fields; `user,group` above `user,page` is data.
@@ -173,7 +175,6 @@ pub(super) fn has_header(first: &Line, below: &[Line], options: &ReadOptions) ->
         !line.filled().map(plain).eq(first.filled().map(plain))
             && line.fields.iter().zip(&first.fields).any(|(a, b)| a == b && !a.is_empty())
     };
-    let usual = first.filled().filter(|name| is_usual_name(name)).count();
     if all_text && (usual > 1 || (usual == 1 && stands_out)) && !below.iter().any(recurs) {
         return Ok(true);
     }
