@@ -164,13 +164,20 @@ Settings settings_of_model(const dbmf_model *model) {
 
 int settings_to_fit(const Settings *settings, dbmf_fit_options *options, int64_t *time_limit, Problem *problem) {
   const uint64_t *values = settings->values;
-  if (values[TIME_LIMIT] && values[METHOD] != DBMF_SEARCH) {
-    return problem_set(problem, SQLITE_ERROR, "dbmf: time_limit needs method=search");
+  bool for_asso = settings->given & (1u << TAU | 1u << CANDIDATES);
+  dbmf_method method = settings->given & 1u << METHOD ? (dbmf_method)values[METHOD]
+                       : for_asso                     ? DBMF_ASSO
+                                                      : DBMF_SEARCH;
+  if (for_asso && method != DBMF_ASSO && method != DBMF_MDL) {
+    return problem_set(problem, SQLITE_ERROR, "dbmf: tau and candidates need method=asso or method=mdl");
+  }
+  if ((values[TIME_LIMIT] || values[BUDGET]) && method != DBMF_SEARCH) {
+    return problem_set(problem, SQLITE_ERROR, "dbmf: budget and time_limit need method=search");
   }
   *time_limit = (int64_t)(values[TIME_LIMIT] / 1000);
   *options = (dbmf_fit_options){
       .size = sizeof *options,
-      .method = (dbmf_method)values[METHOD],
+      .method = method,
       .tau = (double)values[TAU] / MILLION,
       .budget = *time_limit && !values[BUDGET] ? UINT64_MAX : values[BUDGET],
       .candidates = (dbmf_side)values[CANDIDATES],

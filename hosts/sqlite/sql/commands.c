@@ -165,19 +165,6 @@ static int purge(Table *table, void *order) {
   return SQLITE_OK;
 }
 
-// The options as last set, or as declared if those are damaged.
-static int recover_settings(Table *table, Settings *settings) {
-  sqlite3_value *value;
-  TRY(shadow_read_config(table->store, "options", &value));
-  const char *text = value ? (const char *)sqlite3_value_text(value) : NULL;
-  int rc = value && !text && sqlite3_value_type(value) != SQLITE_NULL ? SQLITE_NOMEM : SQLITE_OK;
-  *settings = table->declared;
-  if (text && settings_parse_model(settings, text, &(Problem){0}) != SQLITE_OK) *settings = table->declared;
-  settings->given = 0;
-  sqlite3_value_free(value);
-  return rc;
-}
-
 static int rebuild(Table *table, void *context) {
   Order *order = context;
   Store *store = table->store;
@@ -186,10 +173,10 @@ static int rebuild(Table *table, void *context) {
   int rc = shadow_require_version(store);
   if (rc != SQLITE_CORRUPT_VTAB) TRY(rc);
   problem_clear(problem_of(table));
-  Settings settings;
+  Settings settings = table->declared;
   dbmf_options options;
   int64_t id;
-  TRY(recover_settings(table, &settings));
+  TRY(shadow_read_settings(store, &settings));
   TRY(parse_arguments(table, order, settings_parse_model, &settings));
   TRY(settings_to_options(&settings, &options, problem_of(table)));
   TRY(shadow_read_id(store, &id));

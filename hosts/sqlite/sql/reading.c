@@ -26,7 +26,7 @@ typedef struct Cursor {
   Buffer copies;
   Reader rest;
   Operation cell;
-  bool has_cell;
+  bool has_cell, by_pair;
 } Cursor;
 
 bool constraint_is_lookup(sqlite3_index_info *info, int index) {
@@ -137,7 +137,7 @@ static int search(Cursor *cursor, Plan plan, sqlite3_value **values) {
     cursor->has_cell = link_answer(table);
     return SQLITE_OK;
   }
-  table->searched_pair = plan == BY_PAIR;
+  cursor->by_pair = plan == BY_PAIR;
   dbmf_id ids[2];
   int count = 0;
   for (int side = 0; side < 2; side++) {
@@ -169,6 +169,7 @@ int table_column(sqlite3_vtab_cursor *base, sqlite3_context *context, int column
   if (column < CELL_COLUMN) {
     key_result(context, cursor->cell.ids[column]);
   } else if (column == CELL_COLUMN) {
+    table_of(cursor)->found_by_pair = cursor->by_pair;
     Buffer blob = {0};
     TRY(operation_append(&blob, &cursor->cell));
     sqlite3_result_blob64(context, blob.bytes, blob.size, sqlite3_free);

@@ -20,8 +20,8 @@ typedef struct Table {
   KeyColumn keys[2];
   // The options of CREATE VIRTUAL TABLE.
   Settings declared;
-  // Whether the last search named both keys, which decides what a DELETE logs.
-  bool searched_pair;
+  // Whether the search that last gave out a primary key, as for a DELETE, named both keys.
+  bool found_by_pair;
 } Table;
 
 extern const sqlite3_module TABLE_MODULE;

@@ -53,7 +53,7 @@ static int change(Table *table, int count, sqlite3_value **values) {
   }
   if (has_old) {
     // Whoever deletes a whole row or column expects it to leave the factors too.
-    old.kind = table->searched_pair ? OPERATION_REMOVE : OPERATION_SWEEP;
+    old.kind = table->found_by_pair ? OPERATION_REMOVE : OPERATION_SWEEP;
     TRY(pending_add(table->store, &old));
   }
   return has_new ? pending_add(table->store, &fresh) : SQLITE_OK;

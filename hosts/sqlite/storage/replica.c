@@ -12,6 +12,10 @@
 #define MIN_BACKLOG 1000
 #define ONES_PER_BACKLOG 8
 
+// A side's lines times the sum of both costs stay below 2^31. Half of that leaves room for lines that have no 1.
+#define NEAR_LINE_LIMIT (1 << 30)
+#define MAX_COSTS 2000
+
 // A scorer is rebuilt once there has been more than one event for this many 1s.
 #define ONES_PER_SCORER_EVENT 100
 
@@ -109,6 +113,16 @@ static bool transaction_is_intact(Store *store) {
          sqlite3_txn_state(store->connection->db, store->schema) == SQLITE_TXN_WRITE;
 }
 
+// A log that passed the library's limit on lines could not be replayed. So a table with enough 1s to come near it
+// shows each commit to the model, which refuses in time.
+static int check_line_limit(Store *store, const KeyColumn keys[2], int64_t ones) {
+  if (ones < NEAR_LINE_LIMIT / MAX_COSTS) return SQLITE_OK;
+  Settings settings = {0};
+  TRY(shadow_read_settings(store, &settings));
+  uint64_t costs = settings.values[MISS_COST] + settings.values[EXTRA_COST];
+  return costs && (uint64_t)ones >= NEAR_LINE_LIMIT / costs ? replica_sync(store, keys) : SQLITE_OK;
+}
+
 int replica_renew_if_due(Store *store, const KeyColumn keys[2]) {
   if (!store->logged) return SQLITE_OK;
   store->logged = false;
@@ -117,6 +131,7 @@ int replica_renew_if_due(Store *store, const KeyColumn keys[2]) {
   // The log took an entry in this transaction, so it is not damaged: a rename or a rollback has taken its name.
   if (rc == SQLITE_CORRUPT_VTAB) return SQLITE_OK;
   TRY(rc);
+  TRY(check_line_limit(store, keys, head.mark.ones));
   if (head.backlog < MIN_BACKLOG || head.backlog < head.mark.ones / ONES_PER_BACKLOG) {
     store->postponed_until = 0;
     return SQLITE_OK;

@@ -172,7 +172,8 @@ int shadow_read_cell(Store *store, const KeyColumn keys[2], sqlite3_stmt *statem
   return SQLITE_OK;
 }
 
-int shadow_read_config(Store *store, const char *name, sqlite3_value **value) {
+// `value` gets a copy, or NULL if there is no such entry.
+static int read_config(Store *store, const char *name, sqlite3_value **value) {
   sqlite3_stmt *statement;
   bool found = false;
   *value = NULL;
@@ -196,10 +197,22 @@ int shadow_write_config(Store *store, int64_t id, const dbmf_model *model) {
 
 int shadow_read_id(Store *store, int64_t *id) {
   sqlite3_value *value;
-  int rc = shadow_read_config(store, "id", &value);
+  int rc = read_config(store, "id", &value);
   *id = value ? sqlite3_value_int64(value) : 0;
   sqlite3_value_free(value);
   return rc;
+}
+
+int shadow_read_settings(Store *store, Settings *settings) {
+  sqlite3_value *value;
+  TRY(read_config(store, "options", &value));
+  bool is_text = value && sqlite3_value_type(value) == SQLITE_TEXT;
+  const char *text = is_text ? (const char *)sqlite3_value_text(value) : NULL;
+  Settings stored = *settings;
+  if (text && settings_parse_model(&stored, text, &(Problem){0}) == SQLITE_OK) *settings = stored;
+  settings->given = 0;
+  sqlite3_value_free(value);
+  return is_text && !text ? SQLITE_NOMEM : SQLITE_OK;
 }
 
 int shadow_check_version(Store *store, sqlite3_value *version) {
@@ -212,7 +225,7 @@ int shadow_check_version(Store *store, sqlite3_value *version) {
 
 int shadow_require_version(Store *store) {
   sqlite3_value *version;
-  TRY(shadow_read_config(store, "version", &version));
+  TRY(read_config(store, "version", &version));
   int rc = shadow_check_version(store, version);
   sqlite3_value_free(version);
   return rc;

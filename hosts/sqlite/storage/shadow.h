@@ -33,10 +33,10 @@ int shadow_run(Store *store, Query query);
 // Reads both keys of the current row of a query on the cells.
 int shadow_read_cell(Store *store, const KeyColumn keys[2], sqlite3_stmt *statement, dbmf_id ids[2]);
 
-// Reads an entry of the config table, to be freed by sqlite3_value_free; NULL if there is none.
-int shadow_read_config(Store *store, const char *name, sqlite3_value **value);
 // Writes the format version, the table's id and the model's options.
 int shadow_write_config(Store *store, int64_t id, const dbmf_model *model);
+// Overwrites `settings` with the options as last set, unless those are damaged.
+int shadow_read_settings(Store *store, Settings *settings);
 // The id in the config table, or 0.
 int shadow_read_id(Store *store, int64_t *id);
 // Fails unless this extension reads the stored `version`, which may be NULL.
