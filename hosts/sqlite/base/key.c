@@ -1,32 +1,60 @@
 #include "base/key.h"
 
-static int from_number(sqlite3_value *value, dbmf_id *id) {
-  int type = sqlite3_value_type(value);
-  if (type == SQLITE_FLOAT) {
-    double real = sqlite3_value_double(value);
-    if (!(real > -0x1p63 && real < 0x1p63) || real != (double)(int64_t)real) return SQLITE_CONSTRAINT_DATATYPE;
-  } else if (type != SQLITE_INTEGER) {
-    return SQLITE_CONSTRAINT_DATATYPE;
-  }
-  *id = dbmf_key((uint64_t)sqlite3_value_int64(value));
+#include <errno.h>
+#include <stdlib.h>
+
+#define DIGITS "0123456789"
+#define BLANKS " \t\n\v\f\r"
+
+static int from_real(double real, dbmf_id *id) {
+  if (!(real > -0x1p63 && real < 0x1p63) || real != (double)(int64_t)real) return SQLITE_CONSTRAINT_DATATYPE;
+  *id = dbmf_key((uint64_t)(int64_t)real);
   return SQLITE_OK;
 }
 
+// Moves past a run of `set`, and says whether there was one.
+static bool skip(const char **text, const char *set) {
+  size_t length = strspn(*text, set);
+  *text += length;
+  return length > 0;
+}
+
+// sqlite3_value_numeric_type would do this, but it changes a value that the statement may use again as text, and
+// SQLite 3.53 crashes if it is given a copy.
 static int from_numeral(sqlite3_value *value, dbmf_id *id) {
-  // The conversion is in place, and the statement may use the value again as text.
-  sqlite3_value *copy = sqlite3_value_dup(value);
-  if (!copy) return SQLITE_NOMEM;
-  sqlite3_value_numeric_type(copy);
-  int rc = from_number(copy, id);
-  sqlite3_value_free(copy);
-  return rc;
+  const char *text = (const char *)sqlite3_value_text(value), *next = text;
+  if (!text) return SQLITE_NOMEM;
+  skip(&next, BLANKS);
+  next += *next == '+' || *next == '-';
+  bool valid = skip(&next, DIGITS);
+  const char *end_of_integer = next;
+  if (*next == '.') {
+    next++;
+    valid |= skip(&next, DIGITS);
+  }
+  if (*next == 'e' || *next == 'E') {
+    next += next[1] == '+' || next[1] == '-' ? 2 : 1;
+    valid &= skip(&next, DIGITS);
+  }
+  bool is_integer = next == end_of_integer;
+  skip(&next, BLANKS);
+  if (!valid || next != text + sqlite3_value_bytes(value)) return SQLITE_CONSTRAINT_DATATYPE;
+  if (!is_integer) return from_real(sqlite3_value_double(value), id);
+  errno = 0;
+  *id = dbmf_key((uint64_t)strtoll(text, NULL, 10));
+  return errno ? SQLITE_CONSTRAINT_DATATYPE : SQLITE_OK;
 }
 
 int key_convert(const KeyColumn *column, sqlite3_value *value, dbmf_id *id) {
   int type = sqlite3_value_type(value);
   if (type == SQLITE_NULL) return SQLITE_CONSTRAINT_NOTNULL;
   if (type == SQLITE_BLOB) return SQLITE_CONSTRAINT_DATATYPE;
-  if (!column->is_text) return type == SQLITE_TEXT ? from_numeral(value, id) : from_number(value, id);
+  if (!column->is_text) {
+    if (type == SQLITE_TEXT) return from_numeral(value, id);
+    if (type == SQLITE_FLOAT) return from_real(sqlite3_value_double(value), id);
+    *id = dbmf_key((uint64_t)sqlite3_value_int64(value));
+    return SQLITE_OK;
+  }
   const char *text = (const char *)sqlite3_value_text(value);
   if (!text) return SQLITE_NOMEM;
   *id = dbmf_name(text, (size_t)sqlite3_value_bytes(value));
