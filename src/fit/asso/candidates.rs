@@ -32,6 +32,8 @@ pub(super) struct Candidates<'a> {
     next: List<u32>,
     list: List<Candidate>,
     members: List<u32>,
+    /// A number for each line.
+    scratch: List<u32>,
 }
 
 impl<'a> Candidates<'a> {
@@ -40,25 +42,22 @@ impl<'a> Candidates<'a> {
         let mut by_slot = List::collect(heap, 0..lines.len())?;
         by_slot.sort_unstable_by_key(|&line| lines.slot(line));
         let next = List::filled(heap, by_slot.len(), NONE)?;
-        let mut all = Self { side, tau, no_factors, by_slot, next, list: List::new(heap), members: List::new(heap) };
+        let scratch = List::filled(heap, by_slot.len(), NONE)?;
+        let (list, members) = (List::new(heap), List::new(heap));
+        let mut all = Self { side, tau, no_factors, by_slot, next, list, members, scratch };
 
         let room = 4 * tally.matrix.ones() + 256 * u64::from(lines.len());
         // A collision only forgets a candidate, which is then kept twice.
         let mut by_hash = List::filled(heap, 2 * all.by_slot.len(), (0, NONE))?;
-        let mut seen_at = List::filled(heap, all.by_slot.len(), NONE)?;
         let mut set = Buffer::new(tally.matrix)?;
         for position in 0..lines.len() {
             all.associate(tally, position, &mut set)?;
             let hash = set.iter().fold(0u64, |hash, &line| hash.wrapping_add(mix(u64::from(line) + 1)));
             let bucket = &mut by_hash[(hash % (2 * u64::from(lines.len()))) as usize];
-            if let Some(twin) = all.stored(bucket.1 as usize).filter(|twin| bucket.0 == hash && twin.len() == set.len())
-            {
-                set.iter().for_each(|&line| seen_at[line as usize] = position);
-                if twin.iter().all(|&line| seen_at[line as usize] == position) {
-                    let last = core::mem::replace(&mut all.list[bucket.1 as usize].last, position);
-                    all.next[last as usize] = position;
-                    continue;
-                }
+            if bucket.0 == hash && all.is_stored_as(bucket.1 as usize, &set, position) {
+                let last = core::mem::replace(&mut all.list[bucket.1 as usize].last, position);
+                all.next[last as usize] = position;
+                continue;
             }
             let place = all.members.len()..all.members.len() + set.len();
             let stored = (place.end as u64 <= room).then_some(place);
@@ -69,6 +68,13 @@ impl<'a> Candidates<'a> {
             all.list.push(Candidate { first: position, last: position, stored })?;
         }
         Ok(all)
+    }
+
+    /// Whether `candidate` has just the lines of `set`. Each call needs a new `stamp`.
+    fn is_stored_as(&mut self, candidate: usize, set: &[u32], stamp: u32) -> bool {
+        set.iter().for_each(|&line| self.scratch[line as usize] = stamp);
+        let is_in_set = |&line: &u32| self.scratch[line as usize] == stamp;
+        self.stored(candidate).is_some_and(|lines| lines.len() == set.len() && lines.iter().all(is_in_set))
     }
 
     fn associate(&self, tally: &mut Tally<'_, '_>, position: u32, set: &mut Buffer<u32>) -> Result<()> {
@@ -104,6 +110,21 @@ impl<'a> Candidates<'a> {
             Some(lines) => Ok(lines),
             None => self.associate(tally, self.list[candidate].first, spare).map(|()| &spare[..]),
         }
+    }
+
+    /// Moves the stored lines that are `inside` to the front, and returns their number.
+    pub fn partition(&mut self, candidate: usize, inside: impl Fn(u32) -> bool) -> usize {
+        let lines = &mut self.members[self.list[candidate].stored.clone().unwrap_or_default()];
+        let sorted = &mut self.scratch[..lines.len()];
+        let mut front = 0;
+        for (index, &line) in lines.iter().enumerate() {
+            // Writing to both ends spares a branch; the wrong copy is overwritten later.
+            sorted[front] = line;
+            sorted[lines.len() - 1 - (index - front)] = line;
+            front += usize::from(inside(line));
+        }
+        lines.copy_from_slice(sorted);
+        front
     }
 
     pub fn mark_used(&mut self, candidate: usize) {

@@ -1,9 +1,11 @@
 //! Asso, and Asso+MDL, which keeps the prefix of Asso's factors with the shortest description.
 //!
 //! Each round picks the candidate with the highest gain. Most need no new count for that: a candidate's gain only
-//! rises where a new factor covers 0s in its lines, so an old gain plus those 0s is a ceiling.
+//! rises where a new factor covers 0s in its lines, so an old gain plus those 0s is a ceiling. Where that ceiling
+//! would soon call for a new count, the exact change is worked out instead (`shift`).
 
 mod candidates;
+mod shift;
 
 use core::cmp::Reverse;
 
@@ -14,8 +16,10 @@ use super::tally::{Bar, Question, Tally};
 use crate::error::Result;
 use crate::memory::List;
 use crate::objective::Costs;
+use crate::sets::bit;
 use crate::state::Side;
 use candidates::Candidates;
+use shift::{Strip, WIDTH};
 
 pub(super) fn run(
     tally: &mut Tally<'_, '_>,
@@ -57,10 +61,16 @@ struct Load {
 struct Greedy<'a> {
     candidates: Candidates<'a>,
     side: Side,
+    costs: Costs,
     bar: Bar,
     /// No candidate gains more than this.
     ceilings: List<i64>,
+    /// The work of each candidate's last count, or 0.
+    count_work: List<u64>,
     loads: List<Load>,
+    /// The candidates whose ceiling gets the exact change, and how many of their lines the new factor has.
+    shifted: List<(usize, usize)>,
+    strip: Strip,
     order: List<usize>,
     spare: Buffer<u32>,
 }
@@ -71,14 +81,18 @@ impl<'a> Greedy<'a> {
         let load = |line| Load { open_ones: lines.degree(line), free: lines.degree(line), new_zeros: 0 };
         let mut greedy = Self {
             ceilings: List::filled(heap, candidates.len(), i64::MAX)?,
+            count_work: List::filled(heap, candidates.len(), 0)?,
+            shifted: List::new(heap),
+            strip: Strip::new(tally.matrix),
             candidates,
             side,
+            costs,
             bar: Bar::of(costs),
             loads: List::collect(heap, (0..lines.len()).map(load))?,
             order: List::new(heap),
             spare: Buffer::new(tally.matrix)?,
         };
-        greedy.update_ceilings(0);
+        greedy.update_ceilings(0, |_, _, _| false)?;
         Ok(greedy)
     }
 
@@ -101,8 +115,10 @@ impl<'a> Greedy<'a> {
                     ceilings[candidate] = ceilings[candidate].min(ceiling_by_sizes(&self.loads, given, *bar));
                 }
                 if key(candidate, ceilings[candidate]) > to_beat {
+                    let start = tally.pulse.work();
                     let counts = tally.count(Question { side: side.other(), given, draft, factor: None, bar: *bar })?;
                     ceilings[candidate] = counts.iter().map(|&count| bar.gain(count)).sum();
+                    self.count_work[candidate] = tally.pulse.work() - start;
                 }
                 if key(candidate, ceilings[candidate]) > to_beat {
                     (winner, to_beat) = (Some(candidate), key(candidate, ceilings[candidate]));
@@ -131,23 +147,62 @@ impl<'a> Greedy<'a> {
                     Load { open_ones: open_ones - count.ones, free: free + count.zeros, new_zeros: count.zeros };
             }
         }
-        let work = self.update_ceilings(draft.shapes[factor].own.zeros);
-        tally.beat(work)
+        // A ceiling that rises by about this factor's gain costs a count.
+        let own = draft.shapes[factor].own;
+        let (gain, strips) = (own.saving(self.costs) as f64, self.spare.len().div_ceil(WIDTH) as u64);
+        let has_room = self.loads.len() as u64 * WIDTH as u64 <= 8 * tally.matrix.ones();
+        let is_worth_a_shift = |lines: u64, rise: i64, count_work: u64| {
+            has_room && (strips * (lines + 64)) as f64 * gain < 4.0 * count_work as f64 * gain.min(rise as f64)
+        };
+        tally.beat(self.update_ceilings(own.zeros, is_worth_a_shift)?)?;
+        self.shift_ceilings(tally, draft, factor)
     }
 
     /// Takes in a factor that covered `new_zeros` 0s, and returns the work.
-    fn update_ceilings(&mut self, new_zeros: u64) -> u64 {
+    fn update_ceilings(&mut self, new_zeros: u64, is_worth_a_shift: impl Fn(u64, i64, u64) -> bool) -> Result<u64> {
         let price = |cost: u32, cells: u64| i64::from(cost).saturating_mul(cells as i64);
         let mut work = 0;
+        self.shifted.clear();
         for (candidate, ceiling) in self.ceilings.iter_mut().enumerate() {
-            let (ones, zeros) = self.candidates.stored(candidate).map_or((u64::MAX >> 1, new_zeros), |lines| {
-                work += lines.len() as u64;
-                let loads = lines.iter().map(|&line| self.loads[line as usize]);
-                loads.fold((0, 0), |sum, load| (sum.0 + u64::from(load.open_ones), sum.1 + u64::from(load.new_zeros)))
-            });
-            *ceiling = ceiling.saturating_add(price(self.bar.extra, zeros)).min(price(self.bar.miss, ones));
+            let Some(lines) = self.candidates.stored(candidate) else {
+                *ceiling = ceiling.saturating_add(price(self.bar.extra, new_zeros));
+                continue;
+            };
+            let loads = lines.iter().map(|&line| self.loads[line as usize]);
+            let (ones, zeros) =
+                loads.fold((0, 0), |sum, load| (sum.0 + u64::from(load.open_ones), sum.1 + u64::from(load.new_zeros)));
+            let rise = price(self.bar.extra, zeros);
+            if is_worth_a_shift(lines.len() as u64, rise, self.count_work[candidate]) {
+                self.shifted.push((candidate, 0))?;
+            } else {
+                *ceiling = ceiling.saturating_add(rise).min(price(self.bar.miss, ones));
+            }
+            work += lines.len() as u64;
         }
-        work
+        Ok(work)
+    }
+
+    /// Moves the ceilings in `shifted` by just what `factor`, whose crossing lines are in `spare`, has changed.
+    fn shift_ceilings(&mut self, tally: &mut Tally<'_, '_>, draft: &Draft, factor: usize) -> Result<()> {
+        if self.shifted.is_empty() {
+            return Ok(());
+        }
+        let members = draft.sets[self.side].row(factor);
+        for (candidate, inside) in self.shifted.iter_mut() {
+            *inside =
+                self.candidates.partition(*candidate, |line| members[line as usize / 64] & bit(line as usize) != 0);
+        }
+        for crossing in self.spare.chunks(WIDTH) {
+            self.strip.fill(tally.matrix, draft, factor, self.side, crossing)?;
+            tally.beat(16 * self.loads.len() as u64)?;
+            for &(candidate, inside) in self.shifted.iter() {
+                let lines = self.candidates.stored(candidate).unwrap_or_default();
+                self.ceilings[candidate] +=
+                    self.strip.shift(tally.kernel, self.costs, &lines[..inside], &lines[inside..]);
+                tally.beat(lines.len() as u64 + 64)?;
+            }
+        }
+        Ok(())
     }
 }
 

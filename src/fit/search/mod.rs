@@ -93,10 +93,11 @@ impl Search<'_, '_, '_, '_> {
         self.renew_budget();
         let mut sweeps = SWEEPS.start;
         while !self.is_exact() {
-            let start = self.work();
+            let (start, before) = (self.work(), self.accepted_score);
             self.anneal(sweeps)?;
-            // The trials get as much work as the annealing took.
-            let end = 2 * self.work() - start;
+            // Annealing does little for thin factors, so the trials get more of the work while it fails.
+            let share = if self.accepted_score < before { 1 } else { 3 };
+            let end = self.work() + share * (self.work() - start);
             while self.work() < end && !self.is_exact() {
                 self.trial()?;
             }

@@ -124,7 +124,7 @@ pub(super) struct Tally<'a, 'w> {
     pub pulse: &'a mut Pulse<'w>,
     /// The work at which every call fails as if the host had cancelled.
     pub budget: u64,
-    kernel: Kernel,
+    pub kernel: Kernel,
     overlaps: Overlaps,
     scatter: scatter::Scratch,
     sliced: sliced::Scratch,
