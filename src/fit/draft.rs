@@ -96,11 +96,13 @@ impl Draft {
         self.factors().count()
     }
 
+    #[inline(always)]
     pub fn members(&self, factor: usize, side: Side) -> impl Iterator<Item = u32> {
         let words = (self.shapes[factor].end[side] as usize).div_ceil(64);
         set_bits(&self.sets[side].row(factor)[..words]).map(|line| line as u32)
     }
 
+    #[inline(always)]
     pub fn factors_of(&self, side: Side, line: u32) -> impl Iterator<Item = usize> {
         set_bits(self.masks[side].row(line as usize))
     }

@@ -95,6 +95,6 @@ fn hard_shapes_take_work_in_proportion_to_their_ones() {
         };
         model.fit(&FitOptions::default(), Some(&mut watch)).unwrap();
         assert_eq!(model.stats().error, error);
-        assert!(work < 1000 * u64::from(ONES), "{work}");
+        assert!(work < 1100 * u64::from(ONES), "{work}");
     }
 }

@@ -7,7 +7,7 @@ use crate::fit::buffer::Buffer;
 use crate::fit::draft::Draft;
 use crate::fit::options::TAU_PARTS;
 use crate::fit::tally::{Bar, Question, Tally};
-use crate::memory::List;
+use crate::memory::{Heap, List};
 use crate::random::mix;
 use crate::state::Side;
 
@@ -21,6 +21,31 @@ struct Candidate {
     last: u32,
     /// Its place in `members`. Once that is full, candidates are made again whenever they are needed.
     stored: Option<Range<usize>>,
+}
+
+/// Where a set of lines was seen.
+#[derive(Clone, Copy, Default)]
+struct Sighting {
+    hash: u64,
+    position: u32,
+    candidate: u32,
+}
+
+/// Sightings by hash. A collision only forgets one, which costs time and changes no result.
+struct Memo(List<Sighting>);
+
+impl Memo {
+    fn new(heap: &Heap, sets: u32) -> Result<Self> {
+        List::filled(heap, 2 * sets as usize, Sighting::default()).map(Self)
+    }
+
+    /// The place of a set, whose order does not matter, and whether it is new.
+    fn entry(&mut self, set: &[u32]) -> (&mut Sighting, bool) {
+        let hash = set.iter().fold(0u64, |hash, &line| hash.wrapping_add(mix(u64::from(line) + 1))) | 1 << 63;
+        let index = (hash % self.0.len() as u64) as usize;
+        let is_new = core::mem::replace(&mut self.0[index].hash, hash) != hash;
+        (&mut self.0[index], is_new)
+    }
 }
 
 pub(super) struct Candidates<'a> {
@@ -47,27 +72,35 @@ impl<'a> Candidates<'a> {
         let mut all = Self { side, tau, no_factors, by_slot, next, list, members, scratch };
 
         let room = 4 * tally.matrix.ones() + 256 * u64::from(lines.len());
-        // A collision only forgets a candidate, which is then kept twice.
-        let mut by_hash = List::filled(heap, 2 * all.by_slot.len(), (0, NONE))?;
+        let (mut by_ones, mut by_set) = (Memo::new(heap, lines.len())?, Memo::new(heap, lines.len())?);
         let mut set = Buffer::new(tally.matrix)?;
         for position in 0..lines.len() {
-            all.associate(tally, position, &mut set)?;
-            let hash = set.iter().fold(0u64, |hash, &line| hash.wrapping_add(mix(u64::from(line) + 1)));
-            let bucket = &mut by_hash[(hash % (2 * u64::from(lines.len()))) as usize];
-            if bucket.0 == hash && all.is_stored_as(bucket.1 as usize, &set, position) {
-                let last = core::mem::replace(&mut all.list[bucket.1 as usize].last, position);
-                all.next[last as usize] = position;
+            let ones = lines.ones(all.by_slot[position as usize]);
+            tally.beat(ones.len() as u64)?;
+            let (same_ones, is_new) = by_ones.entry(ones);
+            if !is_new && lines.ones(all.by_slot[same_ones.position as usize]) == ones {
+                all.chain(same_ones.candidate, position);
                 continue;
             }
-            let place = all.members.len()..all.members.len() + set.len();
-            let stored = (place.end as u64 <= room).then_some(place);
-            if stored.is_some() {
-                all.members.extend_from_slice(&set)?;
-                *bucket = (hash, all.list.len() as u32);
+            all.associate(tally, position, &mut set)?;
+            let (same_set, is_new) = by_set.entry(&set);
+            if !is_new && all.is_stored_as(same_set.candidate as usize, &set, position) {
+                all.chain(same_set.candidate, position);
+            } else {
+                let place = all.members.len()..all.members.len() + set.len();
+                let stored = (place.end as u64 <= room).then_some(place);
+                all.members.extend_from_slice(if stored.is_some() { &set } else { &[] })?;
+                same_set.candidate = all.list.len() as u32;
+                all.list.push(Candidate { first: position, last: position, stored })?;
             }
-            all.list.push(Candidate { first: position, last: position, stored })?;
+            (same_ones.position, same_ones.candidate) = (position, same_set.candidate);
         }
         Ok(all)
+    }
+
+    fn chain(&mut self, candidate: u32, position: u32) {
+        let last = core::mem::replace(&mut self.list[candidate as usize].last, position);
+        self.next[last as usize] = position;
     }
 
     /// Whether `candidate` has just the lines of `set`. Each call needs a new `stamp`.

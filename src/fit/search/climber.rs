@@ -74,7 +74,8 @@ impl<'t, 'a, 'w> Climber<'t, 'a, 'w> {
                     let random = mix(seed ^ u64::from(count.line));
                     let noise = i64::from(random as u8) - i64::from((random >> 8) as u8);
                     let root = root(count.ones + count.zeros + 1);
-                    bar.gain(count).saturating_mul(1 << 20) + price * noise * i64::from(heat) * root > 0
+                    // The noise is in units of 1 / (256 × 256 × 16).
+                    bar.gain(count).saturating_mul(1 << 20) > price * noise * i64::from(heat) * root
                 };
                 draft.revise(factor, side, counts, is_member, flipped);
             }

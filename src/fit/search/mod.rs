@@ -14,7 +14,7 @@ use climber::{Climber, Rule};
 use sprout::{Care, Sprouter};
 
 /// The default budget: this much for each 1, counting `FEW_ONES` more so that tiny data gets a fair try.
-const WORK_PER_ONE: u64 = 800;
+const WORK_PER_ONE: u64 = 1000;
 const FEW_ONES: u64 = 4096;
 /// The default budget also ends at three times the work of the last improvement, plus this.
 const PATIENCE: u64 = 1 << 28;

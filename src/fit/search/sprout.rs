@@ -68,7 +68,7 @@ impl Sprouter {
     /// Adds the best factor that grows from a few seeds, and returns it, if any gains.
     pub fn add_factor(&mut self, climber: &mut Climber<'_, '_, '_>, random: &mut Random) -> Result<Option<usize>> {
         self.best_gain = 0;
-        for _ in 0..if self.care == Care::Quick { 1 + random.below(3) } else { 2 } {
+        for _ in 0..if self.care == Care::Quick { 1 + random.below(3) } else { 1 } {
             self.try_random(climber, random)?;
         }
         // Random draws find nothing when nearly every 1 is covered.
@@ -117,8 +117,7 @@ impl Sprouter {
         let (mut most, mut heaviest, mut line) = (0, None, 0);
         while line < lines.len() && lines.degree(line) > most {
             if open_ones[line as usize] > most {
-                climber.tally.open_ones(&climber.draft, side, line, &mut self.lines)?;
-                open_ones[line as usize] = self.lines.len() as u32;
+                open_ones[line as usize] = climber.tally.count_open(&climber.draft, side, line, &mut self.lines)?;
                 if open_ones[line as usize] > most {
                     (most, heaviest) = (open_ones[line as usize], Some(line));
                 }

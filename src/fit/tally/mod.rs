@@ -190,6 +190,16 @@ impl<'a, 'w> Tally<'a, 'w> {
         &self.answer
     }
 
+    /// The number of a line's uncovered 1s. `spare` is overwritten.
+    pub fn count_open(&mut self, draft: &Draft, side: Side, line: u32, spare: &mut Buffer<u32>) -> Result<u32> {
+        let Some(bitmap) = self.matrix.lines[side].bitmap(line) else {
+            return self.open_ones(draft, side, line, spare).map(|()| spare.len() as u32);
+        };
+        let sets = draft.factors_of(side, line).map(|factor| draft.sets[side.other()].row(factor));
+        let open = self.popcount.count_outside(self.kernel, bitmap, sets)?;
+        self.beat(bitmap.len() as u64 + 16).map(|()| open)
+    }
+
     /// Writes the uncovered 1s of a line over `ones`.
     pub fn open_ones(&mut self, draft: &Draft, side: Side, line: u32, ones: &mut Buffer<u32>) -> Result<()> {
         let all = self.matrix.lines[side].ones(line);

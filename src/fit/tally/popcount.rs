@@ -6,7 +6,7 @@ use crate::fit::buffer::{Buffer, Writer};
 use crate::fit::draft::Count;
 use crate::fit::matrix::{Lines, Matrix};
 use crate::fit::table::write_bits;
-use crate::kernels::{Bits, Kernel};
+use crate::kernels::Kernel;
 use crate::memory::{Heap, List};
 
 pub(super) struct Scratch {
@@ -44,25 +44,31 @@ impl Scratch {
         Ok(())
     }
 
+    /// The number of `bits` that are in none of the `sets`.
+    pub fn count_outside<'a>(
+        &mut self,
+        kernel: Kernel,
+        bits: &[u64],
+        sets: impl Iterator<Item = &'a [u64]>,
+    ) -> Result<u32> {
+        self.open.resize(bits.len(), 0)?;
+        Ok(kernel.run(
+            #[inline(always)]
+            || subtract(&mut self.open, bits, sets).unwrap_or_else(|| count(bits)),
+        ))
+    }
+
     #[inline(always)]
     fn scan(&mut self, lines: &Lines, question: &Question<'_>, answer: &mut Writer<'_, Count>) {
         let Question { side, draft, bar, .. } = *question;
         let (given, open) = (&self.given[..], &mut self.open[..]);
         for line in 0..lines.len() {
-            let (mut cells, mut open_len) = (given, question.given.len() as u32);
-            let mut is_shared = false;
-            for word in 0..question.mask_words() {
-                for bit in Bits(question.others(side, line, word)) {
-                    let set = draft.sets[side.other()].row(64 * word + bit);
-                    if !core::mem::replace(&mut is_shared, true) {
-                        open.copy_from_slice(given);
-                    }
-                    open.iter_mut().zip(set).for_each(|(open, set)| *open &= !set);
-                }
-            }
-            if is_shared {
-                (cells, open_len) = (&*open, open.iter().map(|word| word.count_ones()).sum());
-            }
+            let others = draft.factors_of(side, line).filter(|&factor| Some(factor) != question.factor);
+            let (cells, open_len) =
+                match subtract(open, given, others.map(|factor| draft.sets[side.other()].row(factor))) {
+                    Some(len) => (&*open, len),
+                    None => (given, question.given.len() as u32),
+                };
             let is_member = question.factor.is_some_and(|factor| draft.sets[side].get(factor, line as usize));
             let most = lines.degree(line).min(open_len);
             if is_member || bar.admits(most, open_len - most) {
@@ -73,6 +79,21 @@ impl Scratch {
             }
         }
     }
+}
+
+#[inline(always)]
+fn count(bits: &[u64]) -> u32 {
+    bits.iter().map(|word| word.count_ones()).sum()
+}
+
+/// Writes the `bits` that are in none of the `sets` to `rest`, and counts them; unless there is no set.
+#[inline(always)]
+fn subtract<'a>(rest: &mut [u64], bits: &[u64], mut sets: impl Iterator<Item = &'a [u64]>) -> Option<u32> {
+    rest.iter_mut().zip(bits).zip(sets.next()?).for_each(|((rest, bits), set)| *rest = bits & !set);
+    for set in sets {
+        rest.iter_mut().zip(set).for_each(|(rest, set)| *rest &= !set);
+    }
+    Some(count(rest))
 }
 
 #[inline(always)]
