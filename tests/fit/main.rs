@@ -7,6 +7,7 @@ mod arena;
 mod classic;
 mod data;
 mod host;
+mod manual;
 mod real;
 mod search;
 mod twin;

@@ -85,7 +85,8 @@ fn with_rank_to_spare_it_is_exact() {
 #[test]
 fn hard_shapes_take_work_in_proportion_to_their_ones() {
     const ONES: u32 = 90_000;
-    let shapes: [(fn(u32) -> Cell, u64); 4] =
+    type Shape = fn(u32) -> Cell;
+    let shapes: [(Shape, u64); 4] =
         [(|i| (i, i), 89_996), (|i| (i / 300, i % 300), 0), (|i| (0, i), 0), (|i| (i, 0), 0)];
     for (cell, error) in shapes {
         let (mut model, mut work) = (load(&(0..ONES).map(cell).collect::<Vec<_>>(), Options::new(4)), 0);

@@ -45,6 +45,7 @@ impl<'t, 'a, 'w> Climber<'t, 'a, 'w> {
         self.draft.copy_from(draft)
     }
 
+    /// Chooses the members on one side of a factor anew, and notes which factors that may have unsettled.
     pub fn revise(&mut self, factor: usize, side: Side, rule: Rule) -> Result<()> {
         let Self { tally, draft, unsettled, given, costs } = self;
         given.set(draft.members(factor, side.other()));
@@ -119,6 +120,7 @@ impl<'t, 'a, 'w> Climber<'t, 'a, 'w> {
         Side::BOTH.into_iter().for_each(|side| self.unsettled[side].fill(!0));
     }
 
+    /// What a factor saved when it was last revised.
     pub fn worth(&self, factor: usize) -> i64 {
         self.draft.shapes[factor].own.saving(self.costs)
     }

@@ -174,6 +174,7 @@ impl Search<'_, '_, '_, '_> {
         Ok(())
     }
 
+    /// Sweeps with noise that fades to nothing.
     fn anneal(&mut self, sweeps: u32) -> Result<()> {
         let heat = HEAT.start + self.random.below(HEAT.len() as u64) as u32;
         self.climber.unsettle_all();

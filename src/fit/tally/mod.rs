@@ -1,5 +1,8 @@
 //! The step that all methods are made of: given the lines of a factor on one side, count what each line of the other
 //! side would gain by joining it.
+//!
+//! There are three ways to count, with the same answer. Each question takes the one with the least work, by estimates
+//! that depend on the data alone. A unit of that work takes about as long as visiting one cell.
 
 mod popcount;
 mod scatter;
@@ -15,8 +18,8 @@ use crate::objective::Costs;
 use crate::progress::Pulse;
 use crate::state::Side;
 
-/// The lines that a caller wants to hear of: those with a 1 in the given lines, that would gain by joining if
-/// they had `slack` more 1s.
+/// The lines that a caller wants to hear of: those that have a 1 in the given lines, covered or not, and would gain
+/// by joining at these prices if they had `slack` more uncovered 1s.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Bar {
     pub miss: u32,
@@ -148,7 +151,7 @@ impl<'a, 'w> Tally<'a, 'w> {
         })
     }
 
-    /// Counts work.
+    /// Counts work, and fails if the host or the budget says stop.
     #[inline]
     pub fn beat(&mut self, work: u64) -> Result<()> {
         self.pulse.beat(work)?;
@@ -160,6 +163,7 @@ impl<'a, 'w> Tally<'a, 'w> {
         let Self { matrix, overlaps, scatter, sliced, popcount, answer, .. } = self;
         let (lines, given) = (&matrix.lines[question.side.other()], question.given.len() as u64);
         let popcount_work = u64::from(matrix.lines[question.side].len()) * (lines.stride() as u64 / 4 + 16);
+        // The other two ways pay a dozen units for each given line before they count anything.
         let work = if popcount_work < 12 * given {
             popcount.count(self.kernel, matrix, &question, answer)?;
             popcount_work + given
