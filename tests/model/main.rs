@@ -14,6 +14,7 @@ mod portable;
 mod recommend;
 mod shapes;
 mod snapshots;
+mod stored;
 
 use dbmf::{Options, Policy};
 use dbmf_planted::Random;
