@@ -143,7 +143,7 @@ fn a_million_empty_factors_cost_nothing() {
 fn time_hard_shapes() {
     let most = std::env::var("DBMF_EVENTS").map_or(10_000_000, |events| events.parse().unwrap());
     println!("shape\tpolicy\tevents\tstream ns\tsave and load ns\tfit ns\tpeak bytes\twork");
-    for shape in SHAPES {
+    for shape in SHAPES.iter().filter(|shape| std::env::var("DBMF_SHAPE").ok().is_none_or(|name| name == shape.name)) {
         for policy in [Policy::Adaptive, Policy::Online] {
             for events in [most / 10, most] {
                 let (arena, mut clock) = (Arena::new(), Instant::now());
