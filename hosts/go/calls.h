@@ -82,17 +82,25 @@ static inline go_answer go_factors(const dbmf_model *model, dbmf_factor *out, si
   ANSWER(size_t, dbmf_factors, model, out, capacity);
 }
 
-static inline go_answer go_lines(const dbmf_model *model, dbmf_side side, dbmf_id *out, size_t capacity) {
-  ANSWER(size_t, dbmf_lines, model, side, out, capacity);
+// A dbmf_id in which neither cgo nor the collector sees a pointer.
+typedef struct {
+  uint64_t key;
+  uintptr_t name;
+  size_t length;
+} go_id;
+_Static_assert(sizeof(go_id) == sizeof(dbmf_id), "go_id stands in for dbmf_id");
+
+static inline go_answer go_lines(const dbmf_model *model, dbmf_side side, go_id *out, size_t capacity) {
+  ANSWER(size_t, dbmf_lines, model, side, (dbmf_id *)out, capacity);
 }
 
-static inline go_answer go_line_ones(const dbmf_model *model, dbmf_side side, ID(line), dbmf_id *out, size_t capacity) {
-  ANSWER(size_t, dbmf_line_ones, model, side, AS_ID(line), out, capacity);
+static inline go_answer go_line_ones(const dbmf_model *model, dbmf_side side, ID(line), go_id *out, size_t capacity) {
+  ANSWER(size_t, dbmf_line_ones, model, side, AS_ID(line), (dbmf_id *)out, capacity);
 }
 
-static inline go_answer go_members(const dbmf_model *model, uint64_t factor, dbmf_side side, dbmf_id *out,
+static inline go_answer go_members(const dbmf_model *model, uint64_t factor, dbmf_side side, go_id *out,
                                    size_t capacity) {
-  ANSWER(size_t, dbmf_factor_members, model, factor, side, out, capacity);
+  ANSWER(size_t, dbmf_factor_members, model, factor, side, (dbmf_id *)out, capacity);
 }
 
 // Answers that a workspace holds.

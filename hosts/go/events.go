@@ -74,8 +74,14 @@ func (b *Batch) Reset() {
 
 func (b *Batch) push(operation C.dbmf_operation, row, column ID) {
 	b.operations = append(b.operations, operation)
-	b.rows.push(row)
-	b.columns.push(column)
+	if row.named || column.named || len(b.rows.lengths)+len(b.columns.lengths) > 0 {
+		b.rows.push(row)
+		b.columns.push(column)
+		return
+	}
+	// Two calls would cost more than all the rest of a plain event.
+	b.rows.keys = append(b.rows.keys, row.key)
+	b.columns.keys = append(b.columns.keys, column.key)
 }
 
 // A Result says how far a batch got.

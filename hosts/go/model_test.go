@@ -127,6 +127,7 @@ func TestQueries(t *testing.T) {
 	})
 	equal(t, stats, dbmf.Stats{
 		Rank: 1, Rows: 7, Columns: 5, Ones: 17, Error: 13, Missed: 11, Extra: 2, Cost: 24, Bytes: stats.Bytes, Events: 17,
+		Work: stats.Work,
 	})
 }
 

@@ -3,8 +3,6 @@ package dbmf
 // #include "calls.h"
 import "C"
 
-import "sync"
-
 // Stats are a model's sizes and its error, all exact.
 type Stats struct {
 	// Rank is the number of factors now.
@@ -23,6 +21,8 @@ type Stats struct {
 	Events uint64
 	// Skipped counts the optional steps left out for want of memory since the model was made or loaded.
 	Skipped uint64
+	// Work is a running count of the work of events and refinement. Only its differences mean anything.
+	Work uint64
 }
 
 // A Factor is a group of rows and columns. It covers every cell where they cross.
@@ -55,7 +55,7 @@ func (m *Model) Stats() (Stats, error) {
 	return Stats{
 		Rank: int(s.rank), Rows: int(s.rows), Columns: int(s.columns), Ones: uint64(s.ones),
 		Error: uint64(s.error), Missed: uint64(s.missed), Extra: uint64(s.extra), Cost: uint64(s.cost),
-		Bytes: uint64(s.bytes), Events: uint64(s.events), Skipped: uint64(s.skipped),
+		Bytes: uint64(s.bytes), Events: uint64(s.events), Skipped: uint64(s.skipped), Work: uint64(s.work),
 	}, err
 }
 
@@ -97,7 +97,7 @@ func (m *Model) Covering(row, column ID) ([]uint64, error) {
 
 // Lines returns all rows or all columns.
 func (m *Model) Lines(side Side) ([]ID, error) {
-	return lineIDs.list(m, func(out *C.dbmf_id, room C.size_t) C.go_answer {
+	return lineIDs.list(m, func(out *C.go_id, room C.size_t) C.go_answer {
 		return C.go_lines(m.handle, C.dbmf_side(side), out, room)
 	})
 }
@@ -105,7 +105,7 @@ func (m *Model) Lines(side Side) ([]ID, error) {
 // Ones returns the lines of the other side where a line has a 1, in no particular order. An unknown line has none.
 func (m *Model) Ones(side Side, line ID) ([]ID, error) {
 	key, name, length := line.parts()
-	return lineIDs.list(m, func(out *C.dbmf_id, room C.size_t) C.go_answer {
+	return lineIDs.list(m, func(out *C.go_id, room C.size_t) C.go_answer {
 		return C.go_line_ones(m.handle, C.dbmf_side(side), key, name, length, out, room)
 	})
 }
@@ -134,7 +134,7 @@ func (m *Model) Factor(id uint64) (Factor, error) {
 
 // Members returns a factor's rows or columns.
 func (m *Model) Members(factor uint64, side Side) ([]ID, error) {
-	return lineIDs.list(m, func(out *C.dbmf_id, room C.size_t) C.go_answer {
+	return lineIDs.list(m, func(out *C.go_id, room C.size_t) C.go_answer {
 		return C.go_members(m.handle, C.uint64_t(factor), C.dbmf_side(side), out, room)
 	})
 }
@@ -166,47 +166,4 @@ func (m *Model) ask(query func() C.go_answer) (value int64, err error) {
 		return errorOf(answer.status, nil)
 	})
 	return value, err
-}
-
-// A lister turns the library's lists of one type into slices. A short list takes one call and one allocation.
-type lister[Raw, Item any] struct {
-	convert func(Raw) Item
-	scratch sync.Pool
-}
-
-var (
-	lineIDs   = lister[C.dbmf_id, ID]{convert: idOf}
-	factors   = lister[C.dbmf_factor, Factor]{convert: factorOf}
-	factorIDs = lister[C.uint64_t, uint64]{convert: func(id C.uint64_t) uint64 { return uint64(id) }}
-)
-
-const shortList = 64
-
-func (l *lister[Raw, Item]) list(m *Model, query func(out *Raw, room C.size_t) C.go_answer) (items []Item, err error) {
-	scratch, _ := l.scratch.Get().(*[shortList]Raw)
-	if scratch == nil {
-		scratch = new([shortList]Raw)
-	}
-	defer l.scratch.Put(scratch)
-	err = m.read(func() error {
-		raw := scratch[:]
-		answer := query(&raw[0], shortList)
-		if answer.value > shortList {
-			raw = make([]Raw, answer.value)
-			answer = query(&raw[0], C.size_t(len(raw)))
-		}
-		if answer.value > 0 {
-			items = make([]Item, answer.value)
-		}
-		// Names point into the model. They are copied while it is held, and the collector must not meet them later.
-		var none Raw
-		for i := range items {
-			items[i], raw[i] = l.convert(raw[i]), none
-		}
-		if len(raw) > shortList {
-			*scratch = [shortList]Raw{}
-		}
-		return errorOf(answer.status, nil)
-	})
-	return items, err
 }
