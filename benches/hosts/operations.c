@@ -8,11 +8,11 @@ static Cells cells;
 static uint64_t checksum;
 
 // Times `count` runs of a statement, which sees `i`, if the operation was chosen.
-#define EACH(operation, count, ...)                 \
-  if (is_chosen(chosen, operation)) {               \
-    clock_t began = clock();                        \
+#define EACH(operation, count, ...)                  \
+  if (is_chosen(chosen, operation)) {                \
+    clock_t began = clock();                         \
     for (size_t i = 0; i < (count); i++) __VA_ARGS__ \
-    report(chosen, operation, began, count);        \
+    report(chosen, operation, began, count);         \
   }
 
 static void ok(dbmf_status status) {
@@ -51,7 +51,8 @@ static void add_names(void) {
   size_t *bounds = resize(NULL, 2 * cells.count + 1, sizeof *bounds);
   bounds[0] = 0;
   for (size_t i = 0; i < 2 * cells.count; i++) {
-    bounds[i + 1] = bounds[i] + (size_t)sprintf(text + bounds[i], "%" PRIu64, (i % 2 ? cells.columns : cells.rows)[i / 2]);
+    bounds[i + 1] =
+        bounds[i] + (size_t)sprintf(text + bounds[i], "%" PRIu64, (i % 2 ? cells.columns : cells.rows)[i / 2]);
   }
   static dbmf_id ids[2][BATCH];
   dbmf_model *model = start(DBMF_ADAPTIVE);
@@ -59,7 +60,8 @@ static void add_names(void) {
   for (size_t from = 0; from < cells.count; from += BATCH) {
     size_t count = least(BATCH, cells.count - from), *at = bounds + 2 * from;
     for (size_t i = 0; i < 2 * count; i++) ids[i % 2][i / 2] = dbmf_name(text + at[i], at[i + 1] - at[i]);
-    ok(dbmf_update_batch(model, NULL, dbmf_id_list(ids[0], count), dbmf_id_list(ids[1], count), NULL, NULL, NULL, NULL));
+    ok(dbmf_update_batch(model, NULL, dbmf_id_list(ids[0], count), dbmf_id_list(ids[1], count), NULL, NULL, NULL,
+                         NULL));
   }
   report(chosen, "batch_names", began, cells.count);
   finish(model);
@@ -78,12 +80,14 @@ static void query(const dbmf_model *model, dbmf_id *ids, size_t room) {
   EACH("contains", many, { ok(dbmf_contains(model, row(i), column(i / 2), &yes)), checksum += yes; })
   EACH("covers", many, { ok(dbmf_covers(model, row(i), column(i / 2), &yes)), checksum += yes; })
   EACH("covering", many, { ok(dbmf_covering(model, row(i), column(i / 2), found, RANK, &total)), checksum += total; })
-  EACH("line_factors", many, { ok(dbmf_line_factors(model, DBMF_ROWS, row(i), found, RANK, &total)), checksum += total; })
+  EACH("line_factors", many,
+       { ok(dbmf_line_factors(model, DBMF_ROWS, row(i), found, RANK, &total)), checksum += total; })
   EACH("gain", rank ? many : 0, {
     ok(dbmf_factor_gain(model, factors[i % rank].id, DBMF_ROWS, row(i), &gain));
     checksum += gain > 0;
   })
-  EACH("factor", rank ? many : 0, { ok(dbmf_get_factor(model, factors[i % rank].id, &factor)), checksum += factor.ones; })
+  EACH("factor", rank ? many : 0,
+       { ok(dbmf_get_factor(model, factors[i % rank].id, &factor)), checksum += factor.ones; })
   EACH("stats", calls, { checksum += stats_of(model).ones; })
   EACH("description_length", calls, { ok(dbmf_description_length(model, &bits)), checksum += (uint64_t)bits; })
   EACH("factors", calls, { ok(dbmf_factors(model, factors, RANK, &total)), checksum += total; })
@@ -125,7 +129,8 @@ static void recommend(const dbmf_model *model, dbmf_id *ids, size_t room) {
     ok(dbmf_recommend_for(scorer, model, sets[i], &request, workspace, &best, &count, NULL));
     while (count--) checksum += best[count].column.key;
   })
-  EACH("fold_in", questions, { ok(dbmf_fold_in(scorer, sets[i], workspace, &usages, &count, NULL)), checksum += count; })
+  EACH("fold_in", questions,
+       { ok(dbmf_fold_in(scorer, sets[i], workspace, &usages, &count, NULL)), checksum += count; })
   ok(dbmf_workspace_destroy(workspace));
   ok(dbmf_scorer_destroy(scorer));
   for (size_t i = 0; i < questions; i++) free((void *)sets[i].ids);
@@ -151,12 +156,12 @@ static void take_out(dbmf_model *model) {
     dbmf_operation removals[BATCH];
     clock_t began = clock();
     memset(removals, DBMF_REMOVE, BATCH);
-    for (size_t from = tenth; from < 2 * tenth; from += BATCH) apply(model, removals, from, least(from + BATCH, 2 * tenth));
+    for (size_t from = tenth; from < 2 * tenth; from += BATCH)
+      apply(model, removals, from, least(from + BATCH, 2 * tenth));
     report(chosen, "remove_batch", began, tenth);
   }
-  EACH("remove_line", least(cells.count, LINES), {
-    ok(dbmf_update(model, DBMF_REMOVE_ROW, row(cells.count - 1 - i), dbmf_key(0), NULL, NULL));
-  })
+  EACH("remove_line", least(cells.count, LINES),
+       { ok(dbmf_update(model, DBMF_REMOVE_ROW, row(cells.count - 1 - i), dbmf_key(0), NULL, NULL)); })
 }
 
 static void factorize(void) {

@@ -94,7 +94,8 @@ void recommend(const dbmf::Model& model) {
     return keys;
   };
   each("recommend", sets.size(), [&](auto i) { return sum(scorer->recommend(model, rows[i], {10}, workspace)); });
-  each("recommend_for", sets.size(), [&](auto i) { return sum(scorer->recommend_for(model, sets[i], {10}, workspace)); });
+  each("recommend_for", sets.size(),
+       [&](auto i) { return sum(scorer->recommend_for(model, sets[i], {10}, workspace)); });
   each("fold_in", sets.size(), [&](auto i) { return scorer->fold_in(sets[i], workspace).size(); });
 }
 
@@ -113,7 +114,8 @@ void take_out(dbmf::Model& model) {
       return in_batches(model, tenth, 2 * tenth, [](auto& batch, auto i) { batch.remove(rows[i], columns[i]); });
     });
   }
-  each("remove_line", least(rows.size(), LINES), [&](auto i) { return model.remove_line(Side::rows, rows.rbegin()[i]), 0; });
+  each("remove_line", least(rows.size(), LINES),
+       [&](auto i) { return model.remove_line(Side::rows, rows.rbegin()[i]), 0; });
 }
 
 void factorize() {

@@ -56,7 +56,8 @@ double print_phase(const char* name, const Spans& phase, const Spans& batches, c
   };
   const double rate = batch_count * 2 * half_batch / seconds;
   printf("%s\t%.2f\t%.0f\t%.2f\t%.2f\t%.0f\t%.3f\t%.3f\t%.3f\n", name, seconds, rate, alone > 0 ? rate / alone : 1,
-         milliseconds(stalls, 1), answer_count, milliseconds(waits, 0.5), milliseconds(waits, 0.99), milliseconds(waits, 1));
+         milliseconds(stalls, 1), answer_count, milliseconds(waits, 0.5), milliseconds(waits, 0.99),
+         milliseconds(waits, 1));
   return rate;
 }
 
@@ -71,7 +72,8 @@ int main(int count, char** arguments) {
   const Cells cells = read_cells(arguments[1]);
   const std::chrono::microseconds pause(count > 3 ? std::stoi(arguments[3]) : 1000);
   dbmf::Model model({RANK});
-  model.add_all(std::vector(cells.rows, cells.rows + cells.count), std::vector(cells.columns, cells.columns + cells.count));
+  model.add_all(std::vector(cells.rows, cells.rows + cells.count),
+                std::vector(cells.columns, cells.columns + cells.count));
   Recommender recommender(std::move(model), 0);
 
   cpu_set_t own{}, others{};

@@ -1,7 +1,7 @@
 // recommender LOG SNAPSHOT
 //
-// Follows a growing log of "user<TAB>item" lines, and answers each user name on standard input with five items. It saves
-// as it goes and when its input ends, and starts again from where its snapshot left off.
+// Follows a growing log of "user<TAB>item" lines, and answers each user name on standard input with five items. It
+// saves as it goes and when its input ends, and starts again from where its snapshot left off.
 #include <chrono>
 #include <cstdlib>
 #include <future>
@@ -18,7 +18,8 @@ namespace {
 // Takes in the whole lines that the log has now. An unfinished one waits for its newline.
 void catch_up(Recommender& recommender, const std::filesystem::path& path) {
   std::uint64_t position = recommender.position();
-  if (std::filesystem::file_size(path) < position) throw std::runtime_error("the log is shorter than the snapshot says");
+  if (std::filesystem::file_size(path) < position)
+    throw std::runtime_error("the log is shorter than the snapshot says");
   std::ifstream log(path, std::ios::binary);
   if (!log.seekg(static_cast<std::streamoff>(position))) throw std::runtime_error("cannot read " + path.string());
   dbmf::Batch batch;

@@ -10,8 +10,8 @@
 #define CHECK(...) ((__VA_ARGS__) ? void() : fail(__FILE__, __LINE__, #__VA_ARGS__))
 #define CHECK_FAILS(expected, ...) CHECK(status_of([&] { __VA_ARGS__; }) == dbmf::Status::expected)
 #define CHECK_RETHROWS(...) CHECK(throws_surprise([&] { __VA_ARGS__; }))
-#define TEST(name)                                       \
-  static void name();                                    \
+#define TEST(name)                                                  \
+  static void name();                                               \
   static const auto name##_entry = tests.insert(tests.end(), name); \
   static void name()
 

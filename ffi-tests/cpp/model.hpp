@@ -61,7 +61,8 @@ TEST(every_form_of_batch_equals_single_events) {
   }
   const dbmf::Applied done = arrays.add_all(stream.rows, stream.columns);
   CHECK(done.applied == 3000 && done.changed == single.stats().ones && done.changed < 3000);
-  ranges.add_all(std::list<int>(stream.rows.begin(), stream.rows.end()), Ids(stream.columns.begin(), stream.columns.end()));
+  ranges.add_all(std::list<int>(stream.rows.begin(), stream.rows.end()),
+                 Ids(stream.columns.begin(), stream.columns.end()));
   CHECK(snapshot(arrays) == snapshot(single) && snapshot(ranges) == snapshot(single));
 
   CHECK(single.remove(stream.rows[0], stream.columns[0]) && !single.remove(stream.rows[0], stream.columns[0]));
@@ -91,7 +92,8 @@ TEST(queries_describe_the_factors) {
 TEST(results_outlive_changes_at_every_length) {
   dbmf::Model model({1});
   for (std::size_t length : {63, 64, 65, 1000}) {
-    for (std::size_t i = 0; i < length; ++i) model.add("row", "a name that is too long to be inline " + std::to_string(i));
+    for (std::size_t i = 0; i < length; ++i)
+      model.add("row", "a name that is too long to be inline " + std::to_string(i));
     std::size_t removed = 0;
     for (const dbmf::Id& column : model.ones(Side::rows, "row")) removed += model.remove_line(Side::columns, column);
     CHECK(removed == length && model.stats().ones == 0);
@@ -114,7 +116,10 @@ TEST(each_method_fits_and_refinement_mends_given_factors) {
 
 TEST(snapshots_share_a_stream_and_carry_the_hosts_bytes) {
   const dbmf::Model model = tea_room();
-  const std::string position("12\0" "3", 4);
+  const std::string position(
+      "12\0"
+      "3",
+      4);
   std::stringstream stream;
   model.save(stream, position);
   model.save(stream);

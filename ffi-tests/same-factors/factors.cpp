@@ -9,7 +9,8 @@ static dbmf::Id id(const std::string& text) {
 
 static void print(const char* stage, const dbmf::Model& model) {
   for (const dbmf::Factor& factor : model.factors()) {
-    for (const auto& [side, name] : {std::pair(dbmf::Side::rows, " row "), std::pair(dbmf::Side::columns, " column ")}) {
+    for (const auto& [side, name] :
+         {std::pair(dbmf::Side::rows, " row "), std::pair(dbmf::Side::columns, " column ")}) {
       for (const dbmf::Id& member : model.members(factor.id, side)) {
         std::cout << stage << ' ' << factor.id << name << member << '\n';
       }

@@ -10,7 +10,8 @@
 #define ID(x) uint64_t x##_key, const char *x##_name, size_t x##_length
 #define AS_ID(x) ((dbmf_id){x##_key, x##_name, x##_length})
 // `lengths` is NULL if all are keys.
-#define IDS(x) size_t x##_count, const uint64_t *x##_keys, const uint32_t *x##_lengths, const char *x##_names, size_t x##_size
+#define IDS(x) \
+  size_t x##_count, const uint64_t *x##_keys, const uint32_t *x##_lengths, const char *x##_names, size_t x##_size
 #define AS_IDS(x) ((dbmf_ids){x##_count, x##_keys, NULL, x##_lengths, x##_names, x##_size})
 
 // Exported by callbacks.go. Their context is the address of a cgo.Handle.
@@ -34,10 +35,10 @@ typedef struct {
   int64_t value;
 } go_answer;
 
-#define ANSWER(type, function, ...)                    \
-  type value = 0;                                      \
+#define ANSWER(type, function, ...)                   \
+  type value = 0;                                     \
   dbmf_status status = function(__VA_ARGS__, &value); \
-  return (go_answer){status, (int64_t)value}
+  return (go_answer) { status, (int64_t)value }
 
 static inline go_answer go_update(dbmf_model *model, dbmf_operation operation, ID(row), ID(column), dbmf_error *error) {
   bool changed = false;

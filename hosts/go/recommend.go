@@ -95,7 +95,10 @@ func (s *Scorer) RecommendFor(columns []ID, request Request) ([]Recommendation, 
 	})
 }
 
-func (s *Scorer) rank(request Request, question func(*C.dbmf_scorer, *workspace) (C.go_results, error)) (best []Recommendation, err error) {
+// A ranking makes the library's call, whose answer stays in the workspace.
+type ranking func(*C.dbmf_scorer, *workspace) (C.go_results, error)
+
+func (s *Scorer) rank(request Request, question ranking) (best []Recommendation, err error) {
 	if request.Count < 0 || request.Reasons < 0 {
 		return nil, &failure{ErrInvalidArgument, "a request's Count and Reasons cannot be negative", nil}
 	}

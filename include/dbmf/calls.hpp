@@ -106,8 +106,16 @@ inline dbmf_memory raw(Memory memory) noexcept {
 }
 
 inline dbmf_options raw(const Options& o) noexcept {
-  return {sizeof(dbmf_options), o.rank,       o.auto_rank, static_cast<dbmf_policy>(o.policy), o.effort,
-          o.miss_cost,          o.extra_cost, o.tiling,    o.refine_every,                     o.seed};
+  return {sizeof(dbmf_options),
+          o.rank,
+          o.auto_rank,
+          static_cast<dbmf_policy>(o.policy),
+          o.effort,
+          o.miss_cost,
+          o.extra_cost,
+          o.tiling,
+          o.refine_every,
+          o.seed};
 }
 
 inline dbmf_side raw(Side side) noexcept { return static_cast<dbmf_side>(side); }

@@ -30,7 +30,7 @@ class Packed {
       // The library refuses a name that is too long, so its length need only stay too long.
       const auto length = static_cast<std::uint32_t>(std::min<std::size_t>(name.size(), DBMF_IS_KEY - 1));
       lengths_.push_back(id.is_name() ? length : DBMF_IS_KEY);
-      names_.append(name);
+      if (id.is_name()) names_.append(name);
     }
     keys_.push_back(id.is_name() ? names_.size() - name.size() : id.key());
   }
@@ -54,7 +54,8 @@ class Packed {
 };
 
 template <class Range>
-using KeyArray = std::enable_if_t<std::is_same_v<decltype(std::data(std::declval<const Range&>())), const std::uint64_t*>>;
+using KeyArray =
+    std::enable_if_t<std::is_same_v<decltype(std::data(std::declval<const Range&>())), const std::uint64_t*>>;
 
 /// A range as a `dbmf_ids`: a copy, unless it is an array of `uint64_t`.
 template <class Range, class = void>

@@ -67,8 +67,9 @@ class Model {
   Options options() const {
     auto o = detail::sized<dbmf_options>();
     detail::check(dbmf_get_options(raw(), &o));
-    return {o.rank,       o.auto_rank != 0, static_cast<Policy>(o.policy), o.effort, o.miss_cost,
-            o.extra_cost, o.tiling != 0,    o.refine_every,                o.seed};
+    return {o.rank,        o.auto_rank != 0, static_cast<Policy>(o.policy),
+            o.effort,      o.miss_cost,      o.extra_cost,
+            o.tiling != 0, o.refine_every,   o.seed};
   }
 
   /// Replaces the settings, at any time.
@@ -104,9 +105,8 @@ class Model {
     how.tau = options.tau;
     how.budget = options.budget;
     how.candidates = detail::raw(options.candidates);
-    Callbacks{&keep_going}.run([&](auto* context, auto* error) {
-      return dbmf_fit(raw(), &how, Callbacks::progress, context, error);
-    });
+    Callbacks{&keep_going}.run(
+        [&](auto* context, auto* error) { return dbmf_fit(raw(), &how, Callbacks::progress, context, error); });
   }
 
   /// Flips lines while that lowers the cost. False if the budget (0: none) or `keep_going` stopped it first.
@@ -212,7 +212,8 @@ class Model {
 
   bool update(dbmf_operation operation, IdView row, IdView column) {
     bool changed = false;
-    detail::checked([&](auto* error) { return dbmf_update(raw(), operation, row.raw(), column.raw(), &changed, error); });
+    detail::checked(
+        [&](auto* error) { return dbmf_update(raw(), operation, row.raw(), column.raw(), &changed, error); });
     return changed;
   }
 
@@ -220,7 +221,8 @@ class Model {
     Applied done{};
     dbmf_error error;
     Callbacks context{&keep_going};
-    const auto status = dbmf_update_batch(raw(), operations, rows, columns, Callbacks::progress, &context, &done, &error);
+    const auto status =
+        dbmf_update_batch(raw(), operations, rows, columns, Callbacks::progress, &context, &done, &error);
     if (context.thrown) std::rethrow_exception(context.thrown);
     if (status != DBMF_OK) throw BatchError(static_cast<Status>(status), error.message, done);
     return done;
@@ -234,7 +236,8 @@ class Model {
   }
 
   template <class Raw, class Query, class... Arguments>
-  std::vector<std::conditional_t<std::is_same_v<Raw, dbmf_id>, Id, Raw>> list(Query query, Arguments... arguments) const {
+  std::vector<std::conditional_t<std::is_same_v<Raw, dbmf_id>, Id, Raw>> list(Query query,
+                                                                              Arguments... arguments) const {
     return detail::collect<Raw>([&](auto... out) { return query(raw(), arguments..., out...); });
   }
 

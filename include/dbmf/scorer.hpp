@@ -123,7 +123,8 @@ class Capture {
   /// Copies a little more, and returns whether that was all. The model may change between two steps.
   bool step(const Model& model, std::uint64_t budget = 0) {
     bool complete = false;
-    detail::checked([&](auto* error) { return dbmf_capture_step(handle_.get(), model.raw(), budget, &complete, error); });
+    detail::checked(
+        [&](auto* error) { return dbmf_capture_step(handle_.get(), model.raw(), budget, &complete, error); });
     return complete;
   }
 
