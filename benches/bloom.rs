@@ -8,9 +8,9 @@ use std::hint::black_box;
 
 use dbmf::{Id, Model, Options, Side};
 use dbmf_planted::{Cell, Matrix, Random};
-use support::{additions, best_of, planted, real, seconds, wanted};
+use support::{additions, best_in_parts, best_of, planted, real, seconds, wanted};
 
-const QUESTIONS: usize = 1_000_000;
+const QUESTIONS: usize = 400_000;
 
 fn main() {
     let real = ["lastfm", "online-retail", "movielens2k", "retail", "mushroom"].map(|name| Some((name, real(name)?)));
@@ -29,8 +29,8 @@ fn main() {
         println!("\nNanoseconds for a question at a rate of 1%, and a stream's time with the filter over that without");
         heading(&["may_contain", "contains", "may_cover", "covers", "stream"]);
         for (name, ones) in &data {
-            let pairs = (0..3).map(|_| [Some(0.01), None].map(|rate| seconds(|| stream(ones, rate)).0));
-            let [on, off] = pairs.fold([f64::INFINITY; 2], |best, pair| [0, 1].map(|at| best[at].min(pair[at])));
+            let feed = |model: &mut Model, part: &[Cell]| model.apply(additions(part)).result.unwrap();
+            let [on, off] = [Some(0.01), None].map(|rate| best_in_parts(ones, || stream(&[], rate), feed));
             println!("{name:<16}{}{:>12.2}", questions(&stream(ones, Some(0.01))), on / off);
         }
         let mut large = planted(&Matrix::large());

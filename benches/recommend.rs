@@ -21,8 +21,9 @@ fn main() {
         println!("nDCG@10 with every fifth line held out, at rank 30");
         println!("{:<16}{:>10}{:>12}{:>8}", "data", "miss_cost", "popularity", "scorer");
         for name in ["lastfm", "online-retail", "movielens2k", "retail", "mushroom", "americas_small"] {
-            real(name).inspect(|ones| [1, 4].into_iter().for_each(|miss_cost| quality(name, ones, miss_cost)));
+            real(name).inspect(|ones| quality(name, ones, 1));
         }
+        real("online-retail").inspect(|ones| quality("online-retail", ones, 4));
     }
     if wanted("speed") {
         println!("\nSeconds to build, and microseconds for a row");
@@ -75,7 +76,8 @@ fn speed(name: &str, model: &Model) {
     let (capturing, _) = seconds(|| capture.step(model, u64::MAX).unwrap());
     let (solving, scorer) = seconds(|| capture.solve(None).unwrap());
     let workspace = &mut Workspace::new(Memory::default()).unwrap();
-    let rows: Vec<_> = model.lines(Side::Rows).step_by(1 + model.stats().rows as usize / 5000).collect();
+    let sample = (20_000_000 / scorer.columns()).clamp(20, 2000) as usize;
+    let rows: Vec<_> = model.lines(Side::Rows).step_by(1 + model.stats().rows as usize / sample).collect();
     let mut ranking = |reasons| {
         support::best_of(&rows, |row| {
             let request = Request { reasons, ..Request::top(TOP) };

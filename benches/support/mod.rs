@@ -54,7 +54,21 @@ pub fn seconds<T>(work: impl FnOnce() -> T) -> (f64, T) {
     (start.elapsed().as_secs_f64(), result)
 }
 
-/// The mean seconds for an item in the quickest of five passes.
+/// The mean seconds for an item.
 pub fn best_of<T>(items: &[T], mut work: impl FnMut(&T)) -> f64 {
-    (0..5).map(|_| seconds(|| items.iter().for_each(&mut work)).0).fold(f64::INFINITY, f64::min) / items.len() as f64
+    best_in_parts(items, || (), |(), part| part.iter().for_each(&mut work))
+}
+
+/// The mean seconds for an item over five passes, each from a fresh `start`. Each short part counts at its quickest,
+/// which leaves out the time that other programs took.
+pub fn best_in_parts<S, T>(items: &[T], mut start: impl FnMut() -> S, mut work: impl FnMut(&mut S, &[T])) -> f64 {
+    let parts = items.chunks(items.len().div_ceil(1000));
+    let mut best = vec![f64::INFINITY; parts.len()];
+    for _ in 0..5 {
+        let mut state = start();
+        for (best, part) in best.iter_mut().zip(parts.clone()) {
+            *best = best.min(seconds(|| work(&mut state, part)).0);
+        }
+    }
+    best.iter().sum::<f64>() / items.len() as f64
 }

@@ -35,3 +35,8 @@ impl Model {
         self.keeper.as_ref().map(|keeper| &keeper.bloom)
     }
 }
+
+/// Runs the examples of the manual's page.
+#[cfg(doctest)]
+#[doc = include_str!("../../docs/bloom.md")]
+struct Page;

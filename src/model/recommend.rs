@@ -73,3 +73,8 @@ impl Scorer {
         self.rank_for(columns.into_iter().map(Into::into), exists, request, workspace)
     }
 }
+
+/// Runs the examples of the manual's page.
+#[cfg(doctest)]
+#[doc = include_str!("../../docs/recommendations.md")]
+struct Page;

@@ -2,8 +2,10 @@
 
 use dbmf::{Bloom, Error, Id, Memory, Model, Options, Policy, Side};
 use dbmf_planted::{Phase, Plan};
+use twox_hash::XxHash64;
 
 use crate::plain::arena::Arena;
+use crate::plain::frames::{numbers, seal};
 use crate::plain::script::{Script, Step};
 use crate::plain::trial::{set_factors, snapshot};
 use crate::{random_bytes, seeds};
@@ -176,4 +178,50 @@ fn a_damaged_blob_is_refused() {
     assert!(matches!(load(&[&blob[..], &[0]].concat()), Err(Error::Corrupt(_))));
     assert!(matches!(load(&snapshot(&model)), Err(Error::Corrupt(_))));
     assert_eq!(load(&[&blob[..8], &2u32.to_le_bytes(), &blob[12..]].concat()), Err(Error::NewerFormat(2)));
+}
+
+/// A writer made from `docs/bloom.md` alone.
+#[test]
+fn the_blob_is_what_its_page_describes() {
+    let mix = |mut word: u64| {
+        word = (word ^ word >> 30).wrapping_mul(0xbf58_476d_1ce4_e5b9);
+        word = (word ^ word >> 27).wrapping_mul(0x94d0_49bb_1331_11eb);
+        word ^ word >> 31
+    };
+    let mut model = small_model();
+    model.set_bloom(Some(0.01)).unwrap();
+    let bloom = model.bloom().unwrap();
+    let mut array = vec![0u8; bloom.stats().bits as usize / 8];
+    for (factor, side) in model.factors().flat_map(|factor| Side::BOTH.map(|side| (factor, side))) {
+        for id in factor.members(side) {
+            let line = match id {
+                Id::Key(key) => XxHash64::oneshot(side as u64, &key.to_le_bytes()),
+                Id::Name(name) => XxHash64::oneshot(2 + side as u64, name),
+            };
+            for probe in 1..=7u64 {
+                let word = mix((line ^ mix(factor.id())).wrapping_add(probe.wrapping_mul(0x9e37_79b9_7f4a_7c15)));
+                let bit = ((u128::from(word) * (array.len() as u128 * 8)) >> 64) as usize;
+                array[bit / 8] |= 1 << (bit % 8);
+            }
+        }
+    }
+    let blob = |rate: f64, probes: u64, gap: u64, len: u64, array: &[u8]| {
+        seal(b"dbmfBLOM", 1, &[&numbers([rate.to_bits(), 0, 8, probes, 2, 0, gap, len])[..], array].concat())
+    };
+    let len = array.len() as u64;
+    assert_eq!(bloom.to_bytes().unwrap(), blob(0.01, 7, 0, len, &array));
+
+    let senseless = [
+        blob(f64::NAN, 7, 0, len, &array),
+        blob(0.01, 0, 0, len, &array),
+        blob(0.01, 33, 0, len, &array),
+        blob(0.01, 7, u64::MAX - 1, len, &array),
+        blob(0.01, 7, 0, u64::MAX, &array),
+        blob(0.01, 7, 0, len - 1, &array),
+        blob(0.01, 7, 0, 0, &[]),
+    ];
+    for blob in senseless {
+        let memory = Memory { limit: Some(4096), ..Memory::default() };
+        assert!(matches!(Bloom::from_bytes(&blob, memory), Err(Error::Corrupt(_))));
+    }
 }
