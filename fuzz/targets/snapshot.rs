@@ -1,3 +1,5 @@
 #![no_main]
 
-libfuzzer_sys::fuzz_target!(|bytes: &[u8]| _ = dbmf_fuzz::snapshot::run(bytes));
+libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
+    dbmf_fuzz::snapshot::run(bytes);
+});
