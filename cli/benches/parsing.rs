@@ -1,11 +1,11 @@
 //! Parsing, against the `csv` crate's bare record loop on the same bytes.
 //!
-//! `cargo bench -p dbmf-cli --bench parsing`. The ratio is our speed over theirs.
+//! `cargo bench -p dbmf-cli --bench parsing`. The ratio is our speed over theirs, by CPU time.
 
 use std::fmt::Write;
 use std::hint::black_box;
-use std::time::Instant;
 
+use cpu_time::ThreadTime;
 use dbmf_cli::input::{Cells, Field, ReadOptions, Reader, decode};
 use dbmf_planted::Matrix;
 
@@ -32,7 +32,7 @@ fn dbmf_reader(file: &[u8], options: &ReadOptions) -> usize {
 }
 
 fn timed(work: impl FnOnce() -> usize) -> (f64, usize) {
-    let start = Instant::now();
+    let start = ThreadTime::now();
     let count = work();
     (start.elapsed().as_secs_f64(), count)
 }

@@ -13,36 +13,37 @@ pub fn id_of(text: &[u8]) -> Id<'_> {
     key_of(text).map_or(Id::Name(text), Id::Key)
 }
 
-#[inline]
 fn key_of(text: &[u8]) -> Option<u64> {
-    /// With so many digits, no number overflows.
-    const SAFE_DIGITS: usize = 19;
-    if matches!(text, [] | [b'0', _, ..] | [b'+', ..]) {
-        return None;
+    match leading_key(text) {
+        (key, length) if length == text.len() => key,
+        // Twenty digits may or may not fit.
+        (Some(_), SAFE_DIGITS) => str::from_utf8(text).ok()?.parse().ok(),
+        _ => None,
     }
-    if text.len() > SAFE_DIGITS {
-        return str::from_utf8(text).ok()?.parse().ok();
+}
+
+/// With so many digits, no number overflows.
+const SAFE_DIGITS: usize = 19;
+
+/// The key that the first digits of `text` spell, if they do, and how many digits were read.
+#[inline(always)]
+pub(super) fn leading_key(text: &[u8]) -> (Option<u64>, usize) {
+    let (mut key, mut length) = (0, 0);
+    for &byte in text.iter().take(SAFE_DIGITS).take_while(|byte| byte.is_ascii_digit()) {
+        key = key * 10 + u64::from(byte - b'0');
+        length += 1;
     }
-    text.iter().try_fold(0, |key, byte| {
-        let digit = byte.wrapping_sub(b'0');
-        (digit < 10).then(|| key * 10 + u64::from(digit))
-    })
+    let plain = length == 1 || (length > 1 && text[0] != b'0');
+    (plain.then_some(key), length)
 }
 
 /// The id in a field of this line. `role` says what the field is for.
-#[inline]
+#[inline(never)]
 pub(super) fn checked_id<'a>(text: &'a [u8], role: &str, line: u64) -> Result<Id<'a>> {
-    match key_of(text) {
-        Some(key) => Ok(Id::Key(key)),
-        None => checked_name(text, role, line),
-    }
-}
-
-fn checked_name<'a>(text: &'a [u8], role: &str, line: u64) -> Result<Id<'a>> {
     // Most names are printable ASCII, which needs no closer look.
     let printable = text.iter().fold(true, |all, byte| all & matches!(byte, b' '..=b'~'));
     if printable && (1..=MAX_NAME_BYTES).contains(&text.len()) {
-        return Ok(Id::Name(text));
+        return Ok(id_of(text));
     }
     let name = str::from_utf8(text).ok().map(str::trim);
     let cause = match name.filter(|name| !name.contains('\0')) {

@@ -5,7 +5,9 @@
 //! for a quote that is never closed, where a CSV reader swallows the lines that follow.
 
 use csv_core::ReadFieldResult;
+use dbmf::Id;
 
+use super::cells::{checked_id, leading_key};
 use super::error::{Result, at_line};
 use super::options::{ReadOptions, Separator};
 
@@ -36,6 +38,15 @@ impl<'a> Record<'a> {
         })
     }
 
+    /// The id in a field. `role` says what the field is for.
+    #[inline(always)]
+    pub fn id(&self, index: usize, role: &str) -> Result<Id<'a>> {
+        match self.fields.get(index).and_then(|span| span.key) {
+            Some(key) => Ok(Id::Key(key)),
+            None => checked_id(self.get(index), role, self.line),
+        }
+    }
+
     pub fn iter(self) -> impl Iterator<Item = &'a [u8]> {
         (0..self.len()).map(move |index| self.get(index))
     }
@@ -43,7 +54,7 @@ impl<'a> Record<'a> {
     /// Whether it has nothing but separators and spaces.
     #[inline]
     pub fn is_blank(&self) -> bool {
-        self.iter().all(<[u8]>::is_empty)
+        self.fields.first().is_none_or(|span| span.key.is_none()) && self.iter().all(<[u8]>::is_empty)
     }
 }
 
@@ -52,6 +63,8 @@ struct Span {
     start: usize,
     end: usize,
     quoted: bool,
+    /// Its value, if it is nothing but a short key: read while looking for its end, which saves a pass.
+    key: Option<u64>,
 }
 
 /// What the start of the text holds.
@@ -176,13 +189,14 @@ impl Splitter {
         })
     }
 
-    #[inline]
+    #[inline(always)]
     fn plain_field(&mut self, text: &[u8], start: usize) -> usize {
-        let mut end = start;
+        let (key, digits) = leading_key(&text[start..]);
+        let mut end = start + digits;
         while !self.ends_field(text, end) {
             end += 1;
         }
-        self.fields.push(Span { start, end, quoted: false });
+        self.fields.push(Span { start, end, quoted: false, key: key.filter(|_| end == start + digits) });
         end
     }
 
@@ -202,7 +216,7 @@ impl Splitter {
             && self.ends_field(text, end);
         if well_formed {
             *lines += breaks as u64;
-            self.fields.push(Span { start, end: self.unquoted.len(), quoted: true });
+            self.fields.push(Span { start, end: self.unquoted.len(), quoted: true, key: None });
             Ok(Some(end))
         } else if breaks == 0 && count(typed, b'"') > 1 {
             // Such as `"Weird Al" Yankovic`: the quotes are part of the text.

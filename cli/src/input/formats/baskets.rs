@@ -3,7 +3,7 @@
 use dbmf::Id;
 
 use super::{Layout, Start, data_line, first_and_rest, used_field};
-use crate::input::cells::{Cells, checked_id};
+use crate::input::cells::Cells;
 use crate::input::error::{Result, at_line};
 use crate::input::header::{find, header_or_data, is_text, is_usual_name};
 use crate::input::options::{Field, ReadOptions};
@@ -49,9 +49,9 @@ fn may_be_header(first: &Line, below: &[Line]) -> bool {
 }
 
 impl Layout for Baskets {
-    fn read(&mut self, record: Record<'_>, cells: &mut Cells, _: &mut Reading) -> Result<()> {
+    fn read(&mut self, record: &Record<'_>, cells: &mut Cells, _: &mut Reading) -> Result<()> {
         let row = match self.label {
-            Some(index) => checked_id(record.get(index), "row", record.line)?,
+            Some(index) => record.id(index, "row")?,
             None => {
                 let none_left =
                     || at_line(record.line, "no number is left for this basket; label the baskets and use --row");
@@ -62,13 +62,13 @@ impl Layout for Baskets {
         for (index, item) in record.iter().enumerate() {
             // Spreadsheets pad short baskets with empty fields.
             if !item.is_empty() && Some(index) != self.label {
-                cells.push(row, checked_id(item, "column", record.line)?);
+                cells.push(row, record.id(index, "column")?);
             }
         }
         Ok(())
     }
 
-    fn fits(&self, _: Record<'_>) -> bool {
+    fn fits(&self, _: &Record<'_>) -> bool {
         true
     }
 }

@@ -3,7 +3,7 @@
 use dbmf::Id;
 
 use super::{Layout, NoTable, Start, Width, data_line, first_and_rest, used_field};
-use crate::input::cells::{Cells, checked_id, id_of, not_text};
+use crate::input::cells::{Cells, id_of, not_text};
 use crate::input::error::{Result, at_line, quote};
 use crate::input::header::{find, is_usual_name, table_lines};
 use crate::input::options::{Field, ReadOptions};
@@ -111,11 +111,11 @@ impl Dense {
 }
 
 impl Layout for Dense {
-    fn read(&mut self, record: Record<'_>, cells: &mut Cells, _: &mut Reading) -> Result<()> {
+    fn read(&mut self, record: &Record<'_>, cells: &mut Cells, _: &mut Reading) -> Result<()> {
         self.width.check(record, "complete the line, or set --delimiter")?;
         self.rows += 1;
         let row = match self.label {
-            Some(index) => checked_id(record.get(index), "row", record.line)?,
+            Some(index) => record.id(index, "row")?,
             None => Id::Key(self.rows),
         };
         for (index, (text, column)) in record.iter().zip(&self.columns).enumerate() {
@@ -131,7 +131,7 @@ impl Layout for Dense {
         Ok(())
     }
 
-    fn fits(&self, record: Record<'_>) -> bool {
+    fn fits(&self, record: &Record<'_>) -> bool {
         self.width.fits(record)
     }
 }

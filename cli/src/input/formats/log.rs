@@ -3,7 +3,7 @@
 use dbmf::Id;
 
 use super::{Layout, NoTable, Start, Width, data_line, first_and_rest, used_field};
-use crate::input::cells::{Cells, checked_id};
+use crate::input::cells::Cells;
 use crate::input::error::{ReadError, Result, at_line};
 use crate::input::header::{find, has_header, names_a_measure, table_lines};
 use crate::input::options::{Field, ReadOptions, Separator};
@@ -158,13 +158,13 @@ impl Table<'_> {
 }
 
 impl Log {
-    fn repeats_header(&self, record: Record<'_>) -> bool {
+    fn repeats_header(&self, record: &Record<'_>) -> bool {
         // A joined file's byte order mark lands in its first field.
         let unmarked = record.iter().map(|f| f.strip_prefix("\u{feff}".as_bytes()).unwrap_or(f));
         self.header.as_ref().is_some_and(|names| unmarked.eq(names.iter().map(String::as_bytes)))
     }
 
-    fn watch_flags(&mut self, record: Record<'_>) {
+    fn watch_flags(&mut self, record: &Record<'_>) {
         self.flags.retain_mut(|flag| {
             let text = record.get(flag.field.number - 1);
             let value = flag_of(text);
@@ -177,10 +177,10 @@ impl Log {
 }
 
 impl Layout for Log {
-    fn read(&mut self, record: Record<'_>, cells: &mut Cells, reading: &mut Reading) -> Result<()> {
+    fn read(&mut self, record: &Record<'_>, cells: &mut Cells, reading: &mut Reading) -> Result<()> {
         self.width.check(record, RAGGED)?;
-        let row = checked_id(record.get(self.row), "row", record.line)?;
-        let column = checked_id(record.get(self.column), "column", record.line)?;
+        let row = record.id(self.row, "row")?;
+        let column = record.id(self.column, "column")?;
         self.totals_line = None;
         if let Id::Name(name) = row {
             if self.repeats_header(record) {
@@ -220,7 +220,7 @@ impl Layout for Log {
         Ok(())
     }
 
-    fn fits(&self, record: Record<'_>) -> bool {
+    fn fits(&self, record: &Record<'_>) -> bool {
         self.width.fits(record)
     }
 

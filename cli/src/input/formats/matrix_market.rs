@@ -72,13 +72,13 @@ pub(super) fn start(text: &[u8], options: &ReadOptions) -> Result<Start> {
     Ok((Box::new(matrix), 1))
 }
 
-fn field<T: std::str::FromStr>(record: Record<'_>, index: usize, what: &str) -> Result<T> {
+fn field<T: std::str::FromStr>(record: &Record<'_>, index: usize, what: &str) -> Result<T> {
     let text = record.get(index);
     let parsed = str::from_utf8(text).ok().and_then(|text| text.parse().ok());
     parsed.ok_or_else(|| at_line(record.line, format!("{} is not {what}", quote(text))))
 }
 
-fn expect_fields(record: Record<'_>, count: usize) -> Result<()> {
+fn expect_fields(record: &Record<'_>, count: usize) -> Result<()> {
     if record.len() == count {
         return Ok(());
     }
@@ -92,7 +92,7 @@ impl MatrixMarket {
         self.mirror.map_or(1, |sign| column.saturating_add(u64::from(sign < 0.0)))
     }
 
-    fn read_size(&self, record: Record<'_>) -> Result<Size> {
+    fn read_size(&self, record: &Record<'_>) -> Result<Size> {
         expect_fields(record, if self.array { 2 } else { 3 })?;
         let (rows, columns): (u64, u64) = (field(record, 0, "a size")?, field(record, 1, "a size")?);
         if self.mirror.is_some() && rows != columns {
@@ -107,7 +107,7 @@ impl MatrixMarket {
         Ok(Size { rows, columns, entries, line: record.line })
     }
 
-    fn cell(&mut self, record: Record<'_>, size: Size) -> Result<(u64, u64)> {
+    fn cell(&mut self, record: &Record<'_>, size: Size) -> Result<(u64, u64)> {
         if self.array {
             let (row, column) = self.next;
             self.next = if row < size.rows { (row + 1, column) } else { (self.top_of(column + 1), column + 1) };
@@ -126,7 +126,7 @@ impl MatrixMarket {
 }
 
 impl Layout for MatrixMarket {
-    fn read(&mut self, record: Record<'_>, cells: &mut Cells, reading: &mut Reading) -> Result<()> {
+    fn read(&mut self, record: &Record<'_>, cells: &mut Cells, reading: &mut Reading) -> Result<()> {
         let Some(size) = self.size else {
             self.size = Some(self.read_size(record)?);
             return Ok(());
@@ -153,7 +153,7 @@ impl Layout for MatrixMarket {
         Ok(())
     }
 
-    fn fits(&self, _: Record<'_>) -> bool {
+    fn fits(&self, _: &Record<'_>) -> bool {
         false
     }
 

@@ -16,10 +16,10 @@ use super::time::Timeline;
 /// One kind of file.
 trait Layout {
     /// Appends the 1s of a record that is not blank.
-    fn read(&mut self, record: Record<'_>, cells: &mut Cells, reading: &mut Reading) -> Result<()>;
+    fn read(&mut self, record: &Record<'_>, cells: &mut Cells, reading: &mut Reading) -> Result<()>;
 
     /// Whether a record that starts like `#this` has the shape of data.
-    fn fits(&self, record: Record<'_>) -> bool;
+    fn fits(&self, record: &Record<'_>) -> bool;
 
     /// Refuses what the records so far show as a whole. With `ended`, there are no more.
     fn check(&self, _ended: bool) -> Result<()> {
@@ -80,9 +80,10 @@ impl Parser {
     pub fn parse(&mut self, text: &[u8], ended: bool, cells: &mut Cells, reading: &mut Reading) -> Result<usize> {
         let mut rest = text;
         loop {
-            let record = match self.splitter.next(&mut rest, ended)? {
+            let piece = self.splitter.next(&mut rest, ended)?;
+            let record = match piece {
                 Piece::Incomplete => return Ok(text.len() - rest.len()),
-                Piece::Record(record) => record,
+                Piece::Record(ref record) => record,
                 Piece::Comment => {
                     reading.skipped_lines += u64::from(reading.format != Format::MatrixMarket);
                     continue;
@@ -148,11 +149,11 @@ fn first_and_rest(lines: &[Line]) -> Result<Option<(&Line, &[Line])>> {
 struct NoTable;
 
 impl Layout for NoTable {
-    fn read(&mut self, record: Record<'_>, _: &mut Cells, _: &mut Reading) -> Result<()> {
+    fn read(&mut self, record: &Record<'_>, _: &mut Cells, _: &mut Reading) -> Result<()> {
         Err(at_line(record.line, "the lines above give no layout; if they are all comments, use --comments"))
     }
 
-    fn fits(&self, _: Record<'_>) -> bool {
+    fn fits(&self, _: &Record<'_>) -> bool {
         false
     }
 }
@@ -181,12 +182,12 @@ impl Width {
     }
 
     #[inline]
-    fn fits(&self, record: Record<'_>) -> bool {
+    fn fits(&self, record: &Record<'_>) -> bool {
         record.len() >= self.least && (self.most..record.len()).all(|at| record.get(at).is_empty())
     }
 
     #[inline]
-    fn check(&self, record: Record<'_>, remedy: &str) -> Result<()> {
+    fn check(&self, record: &Record<'_>, remedy: &str) -> Result<()> {
         if self.fits(record) {
             return Ok(());
         }
