@@ -43,6 +43,9 @@ fn the_examples_of_help_run() {
     for command in ["", "demo ", "stream ", "fit ", "factors ", "info ", "recommend ", "generate "] {
         let help = folder.run(&format!("{command}--help"));
         let examples = help.split_once("Examples:\n").unwrap().1.lines().take_while(|line| !line.is_empty());
-        assert!(examples.map(|example| shell(&folder, example)).count() > 1);
+        assert!(examples.clone().count() > 1);
+        for example in examples {
+            shell(&folder, example);
+        }
     }
 }

@@ -78,7 +78,7 @@ fn a_kill_at_any_moment_leaves_a_whole_model() {
         std::thread::sleep(Duration::from_micros(370 * round));
         drop(stream);
         let added = folder.json("info m")["ones"].as_u64().unwrap() - base;
-        assert!(added % 7 == 0 || added == 19_000, "{added}");
+        assert!(added.is_multiple_of(7) || added == 19_000, "{added}");
     }
 }
 
