@@ -22,7 +22,7 @@ static const char *const MODEL_TABLES[] = {
 
 static const char *const QUERIES[QUERY_COUNT] = {
     [ADD_CELL] = "INSERT OR IGNORE INTO @cells VALUES (?,?)",
-    [ADD_CELL_GROUP] = "INSERT OR IGNORE INTO @cells VALUES " TWICE(TWICE(TWICE(TWICE(TWICE("(?,?)"))))),
+    [ADD_CELL_GROUP] = "INSERT OR IGNORE INTO @cells VALUES " TWICE(TWICE(TWICE(TWICE(TWICE(TWICE(TWICE("(?,?)"))))))),
     [REMOVE_CELL] = "DELETE FROM @cells WHERE row_key = ? AND column_key = ?",
     [FIND_CELL] = "SELECT row_key, column_key FROM @cells WHERE row_key = ? AND column_key = ?",
     [FIND_ROW] = "SELECT row_key, column_key FROM @cells WHERE row_key = ? ORDER BY column_key",

@@ -7,7 +7,7 @@
 #include "storage/store.h"
 
 // The cells that ADD_CELL_GROUP takes.
-#define CELL_GROUP 32
+#define CELL_GROUP 128
 
 // Whether `suffix` names one of them: the module's xShadowName.
 int shadow_is_name(const char *suffix);
