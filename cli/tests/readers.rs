@@ -262,6 +262,7 @@ fn doubtful_values_times_and_matrices_are_refused() {
         ("20,21\n1,0\n", "--format dense", 1, "--header"),
         ("1,0,1\n0,1\n", "--format dense", 2, "number of fields"),
         ("1,0,1\nNA,1,0\n0,0,1\n", "--format dense", 2, "neither 0 nor 1"),
+        ("1,0,1\n#REF!,1,0\n0,0,1\n", "--format dense", 2, "neither 0 nor 1"),
         ("1,NA,1\n0,1,0\n", "--format dense", 1, "neither 0 nor 1"),
         (&("#note\n".repeat(300) + "5 20 4\n"), "", 1, "--comments"),
         (",tea,tea\nAna,1,0\n", "--format dense", 1, "two columns"),

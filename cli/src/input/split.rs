@@ -119,7 +119,9 @@ impl Splitter {
     pub fn next<'a, 'text: 'a>(&'a mut self, rest: &mut &'text [u8], ended: bool) -> Result<Piece<'a>> {
         let text = *rest;
         let mut at = self.skip_spaces(text, 0);
-        let marked = !self.no_comments && matches!(text.get(at), Some(b'#' | b'%'));
+        let marked = !self.no_comments
+            && matches!(text.get(at), Some(b'#' | b'%'))
+            && (self.all_comments || !is_spreadsheet_error(&text[at..]));
         let comment = marked
             && (self.all_comments || matches!(text.get(at + 1), None | Some(b' ' | b'#' | b'%' | b'\n' | b'\r')));
         let mut lines = 1;
@@ -242,6 +244,13 @@ impl Splitter {
         }
         at
     }
+}
+
+/// A line that starts with a failed formula is damaged data, and must not vanish as a comment.
+fn is_spreadsheet_error(text: &[u8]) -> bool {
+    ["#N/A", "#DIV/0!", "#REF!", "#VALUE!", "#NAME?", "#NUM!", "#NULL!"]
+        .iter()
+        .any(|error| text.starts_with(error.as_bytes()))
 }
 
 #[inline]
