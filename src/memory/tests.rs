@@ -36,7 +36,7 @@ fn blocks_are_aligned_wherever_the_host_puts_them() {
         for (size, align) in [(0, 64), (1, 1), (24, 8), (1, 16), (100, 32), (64, 64)] {
             let layout = Layout::from_size_align(size, align).unwrap();
             let block = heap.allocate(layout).unwrap().cast::<u8>();
-            assert!(block.addr().get() % align == 0 && heap.used() >= empty + size);
+            assert!(block.addr().get().is_multiple_of(align) && heap.used() >= empty + size);
             // SAFETY: the block has this layout.
             unsafe {
                 block.write_bytes(0xff, size);

@@ -38,7 +38,6 @@ const UNKNOWN: Slots = Pair([NO_SLOT; 2]);
 const WINDOW: usize = 32;
 
 /// With fewer 1s than this a model sits in the cache, and looking ahead only costs time.
-
 const CACHED_ONES: u64 = 1 << 16;
 
 impl Model {

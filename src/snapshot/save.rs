@@ -45,7 +45,7 @@ fn write_lines(out: &mut Writer<'_>, directory: &Directory) -> Result<()> {
 }
 
 /// Writes rising slots, each as the number of slots skipped since the last.
-fn gaps<'a>(out: &'a mut Writer<'_>) -> impl FnMut(u32) -> Result<()> {
+fn gaps(out: &mut Writer<'_>) -> impl FnMut(u32) -> Result<()> {
     let mut next = 0;
     move |slot| out.number((slot - core::mem::replace(&mut next, slot + 1)).into())
 }
