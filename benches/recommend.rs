@@ -12,7 +12,7 @@ use std::time::{Duration, Instant};
 
 use dbmf::{Capture, Id, Memory, Model, Options, Request, Scorer, Side, Workspace};
 use dbmf_planted::{Cell, Matrix, Plan, Random};
-use support::{additions, model_of, planted, real, seconds, wanted};
+use support::{additions, model_of, planted, real, seconds, wall_seconds, wanted};
 
 const TOP: usize = 10;
 
@@ -121,7 +121,7 @@ fn serving() {
             let row = u64::from(random.below(1_000_000));
             let answer =
                 || scorer.recommend(&model.read().unwrap(), row, Request::top(TOP), workspace).unwrap().count();
-            answers.push(seconds(answer).0);
+            answers.push(wall_seconds(answer).0);
         }
     });
     println!("\nA writer on `large`\n{:<16}{:>12}{:>10}{:>18}", "beside", "events/s", "ratio", "longest stall, ms");
@@ -138,7 +138,7 @@ fn serving() {
 fn write_until(model: &RwLock<Model>, ones: &[Cell], done: &AtomicBool) -> (f64, f64) {
     let (start, mut events, mut stall) = (Instant::now(), 0, 0.0f64);
     for batch in ones.chunks(1024).take_while(|_| !done.load(Ordering::Relaxed)) {
-        let (wait, mut model) = seconds(|| model.write().unwrap());
+        let (wait, mut model) = wall_seconds(|| model.write().unwrap());
         events += model.apply(additions(batch)).applied;
         stall = stall.max(wait);
     }

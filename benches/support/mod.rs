@@ -1,9 +1,13 @@
 //! Data and clocks for the benchmarks.
 
-use std::path::Path;
+#![allow(dead_code, reason = "each benchmark uses a part")]
+
+use std::hint::black_box;
 use std::time::Instant;
 
+use cpu_time::ThreadTime;
 use dbmf::{Event, Id, Model, Options, Policy};
+pub use dbmf_planted::data_set as real;
 use dbmf_planted::{Cell, Matrix};
 
 /// Whether the command line names this part, or none.
@@ -12,18 +16,14 @@ pub fn wanted(part: &str) -> bool {
     parts.is_empty() || parts.iter().any(|named| named == part)
 }
 
-/// The `row<TAB>column` lines of a file in the folder `DBMF_DATA`. Says so if there is none.
-pub fn real(name: &str) -> Option<Vec<Cell>> {
-    let path = std::env::var_os("DBMF_DATA").map(|folder| Path::new(&folder).join(format!("{name}.tsv")));
-    let Some(text) = path.and_then(|path| std::fs::read_to_string(path).ok()) else {
-        println!("{name}: skipped, as DBMF_DATA is unset or has no {name}.tsv");
-        return None;
+/// The time to insert these pairs, packed in a word, into a fresh hash set: the least that any updater must do.
+pub fn floor_seconds(ones: &[Cell]) -> f64 {
+    let fill = || {
+        let mut set = hashbrown::HashSet::with_hasher(foldhash::fast::FixedState::default());
+        ones.iter().for_each(|&(row, column)| _ = set.insert(u64::from(row) << 32 | u64::from(column)));
+        black_box(set)
     };
-    let cell = |line: &str| {
-        let (row, column) = line.split_once('\t')?;
-        Some((row.parse().ok()?, column.parse().ok()?))
-    };
-    Some(text.lines().map(|line| cell(line).expect("a line has two numbers")).collect())
+    (0..if ones.len() > 20_000_000 { 1 } else { 3 }).map(|_| seconds(fill).0).fold(f64::INFINITY, f64::min)
 }
 
 pub fn additions(ones: &[Cell]) -> impl Iterator<Item = Event<'static>> {
@@ -47,8 +47,15 @@ pub fn planted(matrix: &Matrix) -> Model {
     model
 }
 
-/// How long `work` takes, and its result.
+/// The CPU time that `work` takes, and its result.
 pub fn seconds<T>(work: impl FnOnce() -> T) -> (f64, T) {
+    let start = ThreadTime::now();
+    let result = work();
+    (start.elapsed().as_secs_f64(), result)
+}
+
+/// The same by the wall clock, for work that waits on other threads.
+pub fn wall_seconds<T>(work: impl FnOnce() -> T) -> (f64, T) {
     let start = Instant::now();
     let result = work();
     (start.elapsed().as_secs_f64(), result)

@@ -22,6 +22,7 @@
 #![forbid(unsafe_code)]
 #![warn(missing_docs)]
 
+mod data_set;
 mod matrix;
 mod plan;
 mod random;
@@ -29,6 +30,7 @@ mod stream;
 
 use std::collections::HashSet;
 
+pub use data_set::data_set;
 pub use matrix::Matrix;
 pub use plan::{Error, Plan};
 pub use random::Random;

@@ -11,6 +11,7 @@ mod memory;
 mod mixes;
 mod paper;
 mod portable;
+mod quality;
 mod recommend;
 mod shapes;
 mod snapshots;
