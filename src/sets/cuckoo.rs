@@ -27,7 +27,9 @@ fn tenants(bucket: &Bucket) -> usize {
 #[inline(always)]
 pub(super) fn prefetch_homes(table: &[Bucket], slot: u32) {
     for home in homes(table.len(), slot) {
-        prefetch(table.get(home));
+        // A bucket may lie across two cache lines.
+        prefetch(table[home].first());
+        prefetch(table[home].last());
     }
 }
 

@@ -7,16 +7,27 @@ use crate::kernels::prefetch;
 use crate::memory::{Block, Heap, List};
 
 const INLINE: usize = 7;
-const SMALLEST_TABLE: usize = 4;
+/// A short set has room for one or two of these: a few cache lines, which are searched without a branch.
+const SHORT_STEP: usize = 32;
+const SHORT: usize = 2 * SHORT_STEP;
 
-/// A bitmap is faster than a table and need not grow, so a small one is worth four times the bytes.
-fn prefers_bitmap(bitmap_bytes: usize, table_bytes: usize) -> bool {
-    bitmap_bytes <= table_bytes.max(table_bytes.saturating_mul(4).min(2048))
+/// The entries of the short set or the table that holds `capacity` slots.
+fn entries_for(capacity: usize) -> usize {
+    match capacity {
+        ..=SHORT => capacity.max(1).next_multiple_of(SHORT_STEP),
+        _ => capacity.div_ceil(SLOTS_PER_BUCKET).saturating_mul(8),
+    }
 }
 
-/// Inline while tiny, then a cuckoo table, then a bitmap once that is about as small.
+/// A bitmap is faster than a table and need not grow, so a small one is worth four times the bytes.
+fn prefers_bitmap(words: usize, entries: usize) -> bool {
+    words * 2 <= entries.max(entries.saturating_mul(4).min(512))
+}
+
+/// Inline while tiny, then a short list, then a cuckoo table, and a bitmap once that is about as small.
 pub(crate) enum IndexSet {
     Inline { len: u8, slots: [u32; INLINE] },
+    Short { len: u32, slots: Block<u32> },
     Table { len: u32, buckets: Block<Bucket> },
     Bitmap { len: u32, words: Block<u64> },
 }
@@ -37,13 +48,14 @@ impl IndexSet {
         if capacity <= INLINE {
             return Ok(Self::EMPTY);
         }
-        let buckets = capacity.div_ceil(SLOTS_PER_BUCKET).max(SMALLEST_TABLE);
         // The slack keeps a bitmap from being copied for every new line of the other side.
-        let words = (universe as usize + universe as usize / 4).div_ceil(64);
-        Ok(if prefers_bitmap(words * size_of::<u64>(), buckets * size_of::<Bucket>()) {
+        let (words, entries) = ((universe as usize + universe as usize / 4).div_ceil(64), entries_for(capacity));
+        Ok(if prefers_bitmap(words, entries) {
             Self::Bitmap { len: 0, words: List::filled(heap, words, 0)?.into_block()? }
+        } else if entries <= SHORT {
+            Self::Short { len: 0, slots: List::filled(heap, entries, VACANT)?.into_block()? }
         } else {
-            Self::Table { len: 0, buckets: List::filled(heap, buckets, [VACANT; 8])?.into_block()? }
+            Self::Table { len: 0, buckets: List::filled(heap, entries / 8, [VACANT; 8])?.into_block()? }
         })
     }
 
@@ -51,7 +63,7 @@ impl IndexSet {
     pub fn len(&self) -> u32 {
         match self {
             Self::Inline { len, .. } => u32::from(*len),
-            Self::Table { len, .. } | Self::Bitmap { len, .. } => *len,
+            Self::Short { len, .. } | Self::Table { len, .. } | Self::Bitmap { len, .. } => *len,
         }
     }
 
@@ -59,6 +71,7 @@ impl IndexSet {
     pub fn stored(&self) -> Stored<'_> {
         match self {
             Self::Inline { len, slots } => Stored::Entries(&slots[..usize::from(*len)]),
+            Self::Short { len, slots } => Stored::Entries(&slots[..*len as usize]),
             Self::Table { buckets, .. } => Stored::Entries(buckets.as_flattened()),
             Self::Bitmap { words, .. } => Stored::Words(words),
         }
@@ -100,7 +113,8 @@ impl IndexSet {
     #[inline(always)]
     pub fn contains(&self, slot: u32) -> bool {
         match self {
-            Self::Inline { slots, .. } => slots.iter().fold(false, |found, &held| found | (held == slot)),
+            Self::Inline { slots, .. } => holds(slots, slot),
+            Self::Short { slots, .. } => slots.as_chunks::<SHORT_STEP>().0.iter().any(|step| holds(step, slot)),
             Self::Table { buckets, .. } => cuckoo::contains(buckets, slot),
             Self::Bitmap { words, .. } => {
                 words.get(slot as usize / 64).is_some_and(|word| word & bit(slot as usize) != 0)
@@ -113,6 +127,10 @@ impl IndexSet {
     pub fn prefetch(&self, slot: u32) {
         match self {
             Self::Inline { .. } => {}
+            Self::Short { len, slots } => {
+                let len = *len as usize;
+                [0, len / 3, len - len / 3, len].into_iter().for_each(|at| prefetch(slots.get(at)));
+            }
             Self::Table { buckets, .. } => cuckoo::prefetch_homes(buckets, slot),
             Self::Bitmap { words, .. } => prefetch(words.get(slot as usize / 64)),
         }
@@ -129,6 +147,11 @@ impl IndexSet {
         match self {
             Self::Inline { len, slots } => {
                 let Some(entry) = slots.get_mut(usize::from(*len)) else { return false };
+                *entry = slot;
+                *len += 1;
+            }
+            Self::Short { len, slots } => {
+                let Some(entry) = slots.get_mut(*len as usize) else { return false };
                 *entry = slot;
                 *len += 1;
             }
@@ -164,11 +187,19 @@ impl IndexSet {
     /// The same slots in the form for `capacity`, or `None` in the rare case that they collide there.
     fn copy(&self, heap: &Heap, capacity: usize, universe: u32) -> Result<Option<Self>> {
         let mut copy = Self::with_capacity(heap, capacity, universe)?;
-        if let (Self::Bitmap { len, words }, Stored::Words(old)) = (&mut copy, self.stored()) {
-            let common = old.len().min(words.len());
-            words[..common].copy_from_slice(&old[..common]);
-            *len = self.len();
-            return Ok(Some(copy));
+        match (&mut copy, self.stored()) {
+            (Self::Bitmap { len, words }, Stored::Words(old)) => {
+                let common = old.len().min(words.len());
+                words[..common].copy_from_slice(&old[..common]);
+                *len = self.len();
+                return Ok(Some(copy));
+            }
+            (Self::Short { len, slots }, Stored::Entries(old)) if old.len() == self.len() as usize => {
+                slots[..old.len()].copy_from_slice(old);
+                *len = self.len();
+                return Ok(Some(copy));
+            }
+            _ => {}
         }
         let complete = match self.stored() {
             Stored::Entries(entries) => copy.fill(entries.iter().copied().filter(|&slot| slot != VACANT)),
@@ -192,10 +223,16 @@ impl IndexSet {
     pub fn remove(&mut self, slot: u32) -> bool {
         match self {
             Self::Inline { len, slots } => {
-                let Some(at) = slots.iter().position(|&held| held == slot) else { return false };
+                if !swap_remove(&mut slots[..usize::from(*len)], slot) {
+                    return false;
+                }
                 *len -= 1;
-                slots[at] = slots[usize::from(*len)];
-                slots[usize::from(*len)] = VACANT;
+            }
+            Self::Short { len, slots } => {
+                if !swap_remove(&mut slots[..*len as usize], slot) {
+                    return false;
+                }
+                *len -= 1;
             }
             Self::Table { len, buckets } => {
                 if !cuckoo::remove(buckets, slot) {
@@ -219,12 +256,13 @@ impl IndexSet {
     #[inline]
     pub fn release_slack(&mut self, heap: &Heap, universe: u32) -> Result<()> {
         let len = self.len() as usize;
-        // Twice the table that `len * 2` slots need: the margin keeps a set from changing back and forth.
-        let table_bytes = (len * 4).div_ceil(SLOTS_PER_BUCKET).max(SMALLEST_TABLE) * size_of::<Bucket>();
+        // Twice what the smaller form gets: the margin keeps a set from changing back and forth.
+        let enough = entries_for(len.saturating_mul(4));
         let oversized = match self {
             Self::Inline { .. } => return Ok(()),
-            Self::Table { buckets, .. } => size_of_val(&buckets[..]) > table_bytes,
-            Self::Bitmap { words, .. } => !prefers_bitmap(size_of_val(&words[..]), table_bytes),
+            Self::Short { slots, .. } => slots.len() > enough,
+            Self::Table { buckets, .. } => buckets.len() * 8 > enough,
+            Self::Bitmap { words, .. } => !prefers_bitmap(words.len(), enough),
         };
         if (oversized || len <= INLINE / 2)
             && let Some(smaller) = self.copy(heap, len * 2, universe)?
@@ -233,4 +271,17 @@ impl IndexSet {
         }
         Ok(())
     }
+}
+
+#[inline(always)]
+fn holds<const N: usize>(slots: &[u32; N], slot: u32) -> bool {
+    slots.iter().fold(0, |found, &held| found | u32::from(held == slot)) != 0
+}
+
+/// Puts the last of `slots` in the place of `slot`, if that is among them.
+fn swap_remove(slots: &mut [u32], slot: u32) -> bool {
+    let Some(at) = slots.iter().position(|&held| held == slot) else { return false };
+    slots[at] = slots[slots.len() - 1];
+    slots[slots.len() - 1] = VACANT;
+    true
 }

@@ -48,6 +48,7 @@ fn an_index_set_grows_through_its_forms_and_shrinks_back() {
             assert!(heap.used() - empty <= 2048 + 64 * plain.len());
             forms.insert(match set {
                 IndexSet::Inline { .. } => "inline",
+                IndexSet::Short { .. } => "short",
                 IndexSet::Table { .. } => "table",
                 IndexSet::Bitmap { .. } => "bitmap",
             });
@@ -61,7 +62,7 @@ fn an_index_set_grows_through_its_forms_and_shrinks_back() {
         }
         assert_eq!((set.len(), heap.used()), (0, empty));
     }
-    assert_eq!(forms.len(), 3);
+    assert_eq!(forms.len(), 4);
 }
 
 #[test]
