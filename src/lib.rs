@@ -73,3 +73,8 @@ pub use progress::{Progress, Watcher};
 pub use query::{Capture, Ranking, Reason, Recommendation, Request, Scorer, Usage, Workspace};
 pub use query::{Factor, Line, Stats};
 pub use state::{Id, MAX_NAME_BYTES, Side};
+
+/// Runs the examples of the manual.
+#[cfg(doctest)]
+#[doc = concat!(include_str!("../README.md"), include_str!("../docs/choosing.md"))]
+struct Manual;
