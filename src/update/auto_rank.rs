@@ -1,9 +1,7 @@
 //! Under an automatic rank, a factor lives only while it shortens the description.
 
-use super::Cursor;
 use super::challenge::Challenge;
 use crate::error::Result;
-use crate::memory::List;
 use crate::objective::Totals;
 use crate::sets::set_bits;
 use crate::state::{Cover, Factor, Pair, Side, Tally};
@@ -21,17 +19,17 @@ impl Challenge<'_> {
             }
             self.cover.detach(self.cells, index);
         }
-        match self.random.below(8) {
-            0 if self.cover.rank() > 1 => self.try_fresh_start(),
-            1..=3 if settled => self.try_merging().map(|()| None),
-            _ => Ok(None),
+        let suspect = match self.random.below(8) {
+            0 if self.cover.rank() > 1 => return self.try_fresh_start(),
+            1..=2 if settled => self.likely_part(),
+            3 if settled => self.suspect(),
+            _ => None,
+        };
+        if let Some(index) = suspect {
+            let bits = self.length();
+            self.try_without(index, |this| Ok(this.length() < bits))?;
         }
-    }
-
-    /// The weakest factor or, as often, any.
-    fn suspect(&mut self) -> Option<usize> {
-        let any = self.random.below(2 * self.cover.rank() as u64) as usize;
-        self.cover.factors().nth(any).or_else(|| self.cover.weakest()).map(|(index, _)| index)
+        Ok(None)
     }
 
     fn totals_without(&self, factor: &Factor) -> Totals {
@@ -65,31 +63,12 @@ impl Challenge<'_> {
         })
     }
 
-    /// Takes a factor out and lets the others grow into its cells, which joins a group that was found in two parts.
-    /// All is undone unless the description gets shorter.
-    fn try_merging(&mut self) -> Result<()> {
+    /// A factor that shares a side with another, starting the search anywhere.
+    fn likely_part(&mut self) -> Option<usize> {
+        self.cover.charge(self.cover.rank() as u64 * 16);
         let start = self.random.below(self.cover.rank() as u64) as usize;
         let in_turn = self.cover.factors().skip(start).chain(self.cover.factors().take(start));
-        let found = in_turn.map(|(index, _)| index).find(|&index| self.shares_a_side(index));
-        self.cover.charge(self.cover.rank() as u64 * 16);
-        let Some(index) = found else { return Ok(()) };
-        let bits = self.length();
-        let (factor, mut log) = (self.cover.detach(self.cells, index), List::new(self.cells.heap()));
-        // More flips than this are no longer a merge, and would make the worst case long.
-        let most = factor.len(Side::Rows) as usize + factor.len(Side::Columns) as usize;
-        let (mut cursor, mut outcome) = (Cursor::START, Ok(()));
-        cursor.settle(self.cover, self.cells, |_, flip| {
-            log.len() < most && {
-                outcome = log.push(flip);
-                outcome.is_ok()
-            }
-        });
-        if self.length() >= bits {
-            log.iter().rev().for_each(|flip| self.cover.unflip(self.cells, flip.index, flip.side, flip.slot));
-            self.cover.attach(self.cells, index, factor);
-        }
-        self.cover.drop_hollow(self.cells);
-        outcome
+        in_turn.map(|(index, _)| index).find(|&index| self.shares_a_side(index))
     }
 
     /// Grows one block from nothing, and returns it if it alone makes a shorter description.

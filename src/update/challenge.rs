@@ -6,6 +6,9 @@ use crate::options::Rank;
 use crate::random::Random;
 use crate::state::{Cell, Cells, Cover, Pair, Side, Tally};
 
+/// Below this many 1s, factors are small enough for every challenge to try doing without one. Above, ever fewer do.
+const SMALL: u64 = 2048;
+
 /// One attempt to improve the set of factors.
 pub(super) struct Challenge<'a> {
     pub cover: &'a mut Cover,
@@ -19,10 +22,12 @@ impl Challenge<'_> {
     /// one should take the place of the model's.
     pub fn run(&mut self, latest: Option<Cell>, settled: bool) -> Result<Option<Cover>> {
         self.cover.charge(100 + 2 * self.cover.rank() as u64);
-        if self.is_automatic()
-            && let Some(fresh) = self.review_rank(settled)?
-        {
-            return Ok(Some(fresh));
+        if self.is_automatic() {
+            if let Some(fresh) = self.review_rank(settled)? {
+                return Ok(Some(fresh));
+            }
+        } else if settled && self.random.below(1 + self.cells.ones() / SMALL) == 0 {
+            self.try_replacing()?;
         }
         // Several in a row while they only fill vacancies, so that a high rank is soon in use.
         for _ in 0..4 {
@@ -79,16 +84,16 @@ impl Challenge<'_> {
         })
     }
 
-    /// Enters a candidate from a line of an uncovered 1: often of the latest, since that is where the data is moving.
     pub fn enter_random(&mut self, latest: Option<Cell>) -> Result<()> {
+        self.random_seed(latest).map_or(Ok(()), |seed| self.enter(seed))
+    }
+
+    /// A line of an uncovered 1: often of the latest, since that is where the data is moving.
+    pub fn random_seed(&mut self, latest: Option<Cell>) -> Option<Seed> {
         let side = Side::BOTH[self.random.below(2) as usize];
-        let latest = latest.filter(|&cell| self.cover.covering(cell).next().is_none());
-        let latest = latest.filter(|_| self.random.below(2) == 0).map(|cell| cell[side]);
-        let Some(slot) = latest.or_else(|| random_line(self.cover, self.cells, side, self.random)) else {
-            return Ok(());
-        };
+        let latest = latest.filter(|&cell| self.cover.covering(cell).next().is_none() && self.random.below(2) == 0);
+        let slot = latest.map(|cell| cell[side]).or_else(|| random_line(self.cover, self.cells, side, self.random))?;
         let whole = self.random.below(5) == 0;
-        let seed = if whole { Seed::whole(side, slot) } else { Seed::with_friends(side, slot, self.random) };
-        self.enter(seed)
+        Some(if whole { Seed::whole(side, slot) } else { Seed::with_friends(side, slot, self.random) })
     }
 }

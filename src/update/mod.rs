@@ -5,6 +5,7 @@ mod auto_rank;
 mod challenge;
 mod online;
 mod settle;
+mod trial;
 mod updater;
 
 pub(crate) use adaptive::Adaptive;
