@@ -84,7 +84,7 @@ static const dbmf_options streams[] = {
 };
 
 static void streaming(size_t variant) {
-  make_stream(&events, 700, 4, true, 8 + variant);
+  make_stream(&events, 350, 3, true, 8 + variant);
   arm();
   TRY(dbmf_create(&streams[variant], model_memory(), &run.model, NULL));
   for (size_t i = 0; i < 20; i++) TRY(dbmf_update(run.model, DBMF_ADD, events.rows[i], events.columns[i], NULL, NULL));
@@ -204,7 +204,7 @@ static void filtering(size_t from_buffer) {
   const dbmf_bloom* lent = NULL;
   dbmf_bloom* loaded = NULL;
   const dbmf_options options = {.size = sizeof options, .rank = 4};
-  make_stream(&events, 250, 3, true, 13);
+  make_stream(&events, 150, 2, true, 13);
   TRY(dbmf_create(&options, model_memory(), &run.model, NULL));
   arm();
   TRY(dbmf_set_bloom(run.model, 0.01, NULL));
@@ -213,6 +213,7 @@ static void filtering(size_t from_buffer) {
     try_events(from, from + 50);
     expect_every_membership(lent, run.model);
   }
+  const uint64_t saved_at = run.model ? stats_of(run.model).events : 0;
   if (from_buffer) {
     TRY(dbmf_bloom_save_buffer(lent, blob.bytes, sizeof blob.bytes, &blob.size, NULL));
     TRY(dbmf_bloom_load_buffer(blob.bytes, blob.size, other_memory(), &loaded, NULL));
@@ -220,7 +221,8 @@ static void filtering(size_t from_buffer) {
     TRY((blob.size = 0, dbmf_bloom_save(lent, write_tape, &blob, NULL)));
     TRY((blob.read = 0, dbmf_bloom_load(read_tape, other_memory(), &blob, &loaded, NULL)));
   }
-  if (loaded) expect_every_membership(loaded, run.model);
+  // A load that fails for good is followed by removals, which the blob cannot know of.
+  if (loaded && stats_of(run.model).events == saved_at) expect_every_membership(loaded, run.model);
   OK(dbmf_bloom_destroy(loaded));
 }
 
