@@ -9,10 +9,6 @@ add_library(dbmf_sqlite MODULE
   sql/answer.c sql/commands.c sql/declaration.c sql/function.c sql/link.c sql/queries.c sql/reading.c
   sql/recommending.c sql/table.c sql/writing.c)
 set_target_properties(dbmf_sqlite PROPERTIES PREFIX "" C_STANDARD 11 C_VISIBILITY_PRESET hidden)
-# An INSERT passes through small functions in several files.
-include(CheckIPOSupported)
-check_ipo_supported(RESULT can_inline_across_files LANGUAGES C)
-set_target_properties(dbmf_sqlite PROPERTIES INTERPROCEDURAL_OPTIMIZATION_RELEASE ${can_inline_across_files})
 target_include_directories(dbmf_sqlite PRIVATE "${CMAKE_CURRENT_SOURCE_DIR}" ${SQLite3_INCLUDE_DIRS})
 target_compile_options(dbmf_sqlite PRIVATE -Wall -Wextra)
 target_link_libraries(dbmf_sqlite PRIVATE dbmf::static)
