@@ -115,6 +115,9 @@ fn main() {
             bench.run("panda", rank, FitOptions::new(Method::Panda), to_the_end);
         }
         bench.run("search, rank auto", Rank::AUTO, FitOptions::default(), to_the_end);
-        bench.run("mdl", Rank::AUTO, FitOptions { candidates, ..FitOptions::new(Method::Mdl) }, to_the_end);
+        // On these two, nine values of τ at hundreds of factors each take minutes.
+        let tau = ["retail", "large"].contains(&data.name).then_some(tau);
+        let mdl = FitOptions { tau, candidates, ..FitOptions::new(Method::Mdl) };
+        bench.run(&tau.map_or("mdl".into(), |tau| format!("mdl {tau}")), Rank::AUTO, mdl, to_the_end);
     }
 }

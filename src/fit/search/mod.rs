@@ -19,11 +19,11 @@ const FEW_ONES: u64 = 4096;
 /// The default budget also ends at three times the work of the last improvement, plus this.
 const PATIENCE: u64 = 1 << 28;
 /// Annealing starts short, so that a small budget gains from it, and grows by half each round.
-const SWEEPS: core::ops::Range<u32> = 8..50;
+const SWEEPS: core::ops::Range<u32> = 8..40;
 /// The range of the first sweep's heat (see `Rule::Noisy`).
 const HEAT: core::ops::Range<u32> = 150..650;
 /// A descent has stalled once it has gone without improving for this many times the work that it took to get there.
-const STALL: u64 = 3;
+const STALL: u64 = 2;
 /// The largest tolerance, as a share of the weakest factor's worth.
 const LOOSEST: f64 = 0.2;
 
@@ -40,6 +40,7 @@ pub(super) fn run(tally: &mut Tally<'_, '_>, best: &mut Best, budget: Option<u64
         best,
         goal,
         sets_budget: false,
+        trial_work: 0,
     };
     match search.rounds(budget.is_none()) {
         Err(Error::Cancelled) => Ok(()),
@@ -75,6 +76,8 @@ struct Search<'b, 't, 'a, 'w> {
     best: &'b mut Best,
     goal: Goal,
     sets_budget: bool,
+    /// The mean work of recent trials.
+    trial_work: u64,
 }
 
 impl Search<'_, '_, '_, '_> {
@@ -93,13 +96,17 @@ impl Search<'_, '_, '_, '_> {
         self.renew_budget();
         let mut sweeps = SWEEPS.start;
         while !self.is_exact() {
-            let (start, before) = (self.work(), self.accepted_score);
+            let start = self.work();
             self.anneal(sweeps)?;
-            // Annealing does little for thin factors, so the trials get more of the work while it fails.
-            let share = if self.accepted_score < before { 1 } else { 3 };
+            // Annealing does little for a factor that is just one line, so the more of those, the more trials.
+            let draft = &self.climber.draft;
+            let thin = draft.factors().filter(|&factor| draft.shapes[factor].len.0.contains(&1)).count();
+            let share = 1 + (4 * thin / (draft.rank() + 1)) as u64;
             let end = self.work() + share * (self.work() - start);
             while self.work() < end && !self.is_exact() {
+                let start = self.work();
                 self.trial()?;
+                self.trial_work = (7 * self.trial_work + self.work() - start) / 8;
             }
             sweeps = (sweeps + sweeps / 2).min(SWEEPS.end);
             let Descent { start, lowest_at, .. } = self.descent;
@@ -162,7 +169,7 @@ impl Search<'_, '_, '_, '_> {
         let (mut score, mut failures) = (self.offer()?, 0);
         self.sprouter.begin(care);
         while self.climber.draft.rank() < self.goal.rank && failures < care.failures() {
-            let Some(factor) = self.sprouter.add_factor(&mut self.climber, &mut self.random)? else { break };
+            let Some(factor) = self.sprouter.add_factor(&mut self.climber, &mut self.random, 0)? else { break };
             let before = core::mem::replace(&mut score, self.offer()?);
             // A factor that gains can still lengthen the description.
             if score >= before {
@@ -212,7 +219,9 @@ impl Search<'_, '_, '_, '_> {
         let (count, among) = (self.random.below(4), 1 + self.random.below(3));
         if count == 0 {
             self.sprouter.begin(care);
-            let added = self.sprouter.add_factor(&mut self.climber, &mut self.random)?;
+            // Where settling costs far more than a seed, it is worth looking through many first.
+            let allowance = self.random.below(self.trial_work);
+            let added = self.sprouter.add_factor(&mut self.climber, &mut self.random, allowance)?;
             self.sweep_if(takes_ties, Rule::Ties)?;
             self.sweep_if(sweeps_between, Rule::Gainers)?;
             let others = self.climber.draft.factors().filter(|&factor| Some(factor) != added);

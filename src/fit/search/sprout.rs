@@ -65,10 +65,20 @@ impl Sprouter {
         Side::BOTH.into_iter().for_each(|side| self.open_ones[side].clear());
     }
 
-    /// Adds the best factor that grows from a few seeds, and returns it, if any gains.
-    pub fn add_factor(&mut self, climber: &mut Climber<'_, '_, '_>, random: &mut Random) -> Result<Option<usize>> {
+    /// Adds the best factor that grows from a few seeds, and returns it, if any gains. More seeds are tried until
+    /// `allowance` work is spent.
+    pub fn add_factor(
+        &mut self,
+        climber: &mut Climber<'_, '_, '_>,
+        random: &mut Random,
+        allowance: u64,
+    ) -> Result<Option<usize>> {
+        let end = climber.tally.pulse.work() + allowance;
         self.best_gain = 0;
         for _ in 0..if self.care == Care::Quick { 1 + random.below(3) } else { 1 } {
+            self.try_random(climber, random)?;
+        }
+        while climber.tally.pulse.work() < end {
             self.try_random(climber, random)?;
         }
         // Random draws find nothing when nearly every 1 is covered.

@@ -167,6 +167,10 @@ impl<'a, 'w> Tally<'a, 'w> {
         let work = if popcount_work < 12 * given {
             popcount.count(self.kernel, matrix, &question, answer)?;
             popcount_work + given
+        } else if matrix.lines[question.side].len() as usize <= CHUNK_LINES && given >= 4 {
+            // With one chunk of lines there is nothing to prune.
+            sliced.count(self.kernel, lines, &question, 1, answer)?;
+            (given + 8) * (9 + question.mask_words() as u64)
         } else {
             let memberships = overlaps.find(&question)?;
             let limit = overlaps.limit(matrix, &question);
