@@ -110,15 +110,15 @@ static void load_sample(void) {
 // Past 64 factors, every line's mask needs a second word. The 65th comes from the host, or from the policy.
 static void growing_rank(size_t by_policy) {
   const dbmf_options many = {.size = sizeof many, .rank = 80, .policy = DBMF_ONLINE};
-  const dbmf_options eager = {.size = sizeof eager, .rank = 80, .effort = 1000};
+  const dbmf_options eager = {.size = sizeof eager, .rank = 80, .effort = 300};
   const dbmf_options few = {.size = sizeof few, .rank = 3, .miss_cost = 3};
-  // Each factor is one cell of a block of 1s.
+  // Each factor is one cell. For the policy they lie on a diagonal, where it can merge none, and a new block follows.
   size_t counts[65];
   const size_t rank = by_policy ? 64 : 65;
   for (size_t i = 0; i < 65 + 25; i++) {
     events.operations[i] = DBMF_ADD;
-    events.rows[i] = id_of(i < 65 ? i / 8 : 10 + i % 5);
-    events.columns[i] = id_of(i < 65 ? i % 8 : i / 5);
+    events.rows[i] = id_of(i >= 65 ? 70 + i % 5 : by_policy ? i : i / 8);
+    events.columns[i] = id_of(i >= 65 ? 70 + i / 5 : by_policy ? i : i % 8);
     counts[i % 65] = 1;
   }
   TRY(dbmf_create(&many, model_memory(), &run.model, NULL));
