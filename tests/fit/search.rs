@@ -77,6 +77,14 @@ fn under_automatic_rank_it_finds_the_planted_one_and_nothing_in_noise() {
 }
 
 #[test]
+fn it_frees_a_factor_that_others_can_stand_in_for() {
+    // The overlap of the first two columns is the best single factor, and wasted once each has its own.
+    let columns = [0..5000, 2000..7000, 8000..8100];
+    let cells: Vec<Cell> = (0..).zip(columns).flat_map(|(column, rows)| rows.map(move |row| (row, column))).collect();
+    assert_eq!(fitted(&cells, Options::new(3), FitOptions::default()).stats().error, 0);
+}
+
+#[test]
 fn with_rank_to_spare_it_is_exact() {
     assert_eq!(fitted(&varied(0), Options::new(100), FitOptions::default()).stats().error, 0);
 }

@@ -10,6 +10,7 @@ use super::tally::Tally;
 use super::{Best, Goal};
 use crate::error::{Error, Result};
 use crate::random::Random;
+use crate::state::Side;
 use climber::{Climber, Rule};
 use sprout::{Care, Sprouter};
 
@@ -94,7 +95,7 @@ impl Search<'_, '_, '_, '_> {
         // The default budget always allows the first round, however high the rank.
         self.sets_budget = has_default_budget;
         self.renew_budget();
-        let mut sweeps = SWEEPS.start;
+        let (mut sweeps, mut last_best) = (SWEEPS.start, f64::INFINITY);
         while !self.is_exact() {
             let start = self.work();
             self.anneal(sweeps)?;
@@ -107,6 +108,9 @@ impl Search<'_, '_, '_, '_> {
                 let start = self.work();
                 self.trial()?;
                 self.trial_work = (7 * self.trial_work + self.work() - start) / 8;
+            }
+            if self.best.score < core::mem::replace(&mut last_best, self.best.score) {
+                self.free_places()?;
             }
             sweeps = (sweeps + sweeps / 2).min(SWEEPS.end);
             let Descent { start, lowest_at, .. } = self.descent;
@@ -240,6 +244,23 @@ impl Search<'_, '_, '_, '_> {
             self.sweep_if(takes_ties, Rule::Ties)?;
         }
         self.settle_and_judge(tolerance)
+    }
+
+    /// Replaces the factors whose cells the others could cover at no cost. Greedy growth leaves such: it may take the
+    /// overlap of two lines first, and then the rest of each.
+    fn free_places(&mut self) -> Result<()> {
+        // The second sweep sees what each factor is worth once all have taken their ties.
+        for _ in 0..2 {
+            self.climber.unsettle_all();
+            self.climber.sweep(|| Rule::Ties)?;
+        }
+        for factor in 0..self.climber.draft.places() {
+            if self.climber.worth(factor) == 0 {
+                self.climber.revise(factor, Side::Rows, Rule::Gainers)?;
+            }
+        }
+        self.fill(Care::Thorough, false)?;
+        self.settle_and_judge(0.0)
     }
 
     fn sweep_if(&mut self, wanted: bool, rule: Rule) -> Result<()> {

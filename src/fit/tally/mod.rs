@@ -185,7 +185,8 @@ impl<'a, 'w> Tally<'a, 'w> {
             let counting = if sliced_work < ones + 8 * given {
                 sliced.count(self.kernel, lines, &question, chunks, answer).map(|()| sliced_work)?
             } else {
-                scatter.count(matrix, &question, overlaps, limit, answer)?
+                // Its visits miss the cache, so each takes as long as two elsewhere.
+                2 * scatter.count(matrix, &question, overlaps, limit, answer)?
             };
             counting + memberships + given * question.mask_words() as u64
         };
