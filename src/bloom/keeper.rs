@@ -112,7 +112,9 @@ impl Keeper {
         let Bloom { factors, rate, memberships, .. } = &self.bloom;
         let lines: u64 = Side::BOTH.into_iter().map(|side| u64::from(cells.directory(side).len())).sum();
         let outside = (lines * factors.len() as u64).saturating_sub(*memberships);
-        self.held.saturating_sub(*memberships) as f64 > STALE_SHARE * rate * outside as f64
+        let past = self.held.saturating_sub(*memberships);
+        // Where the factors hold nearly every line, the first test alone would rebuild after each leave.
+        past as f64 > STALE_SHARE * rate * outside as f64 && past > memberships / 1024
     }
 
     fn take_flip(&mut self, State { cells, cover, .. }: &State, index: usize, side: Side, slot: u32) {

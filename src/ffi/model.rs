@@ -26,7 +26,7 @@ impl Opaque for dbmf_model {
 
 impl Hosted {
     pub fn into_handle(self) -> Result<*mut dbmf_model> {
-        dbmf_model::make(self.model.updater.state.cells.heap().clone(), self)
+        dbmf_model::make(self.model.heap().clone(), self)
     }
 }
 

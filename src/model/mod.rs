@@ -58,6 +58,11 @@ impl Model {
         outcome
     }
 
+    #[cfg(feature = "ffi")]
+    pub(crate) fn heap(&self) -> &Heap {
+        self.updater.state.cells.heap()
+    }
+
     /// The settings.
     pub fn options(&self) -> Options {
         self.updater.options

@@ -8,9 +8,8 @@ impl Cover {
     /// loses nothing by joining a factor of the other.
     #[inline(always)]
     pub(super) fn count_cell(&mut self, cell: Cell, step: i32) -> bool {
-        let Pair([rows, columns]) = &self.lines;
         // Up to rank 64 a mask is one word, and knowing that removes every loop over words.
-        if rows.masks.stride() | columns.masks.stride() == 1 {
+        if self.factors.mask_words() <= 1 {
             self.count_cell_in::<true>(cell, step)
         } else {
             self.count_cell_in::<false>(cell, step)
@@ -21,8 +20,7 @@ impl Cover {
     fn count_cell_in<const ONE_WORD: bool>(&mut self, cell: Cell, step: i32) -> bool {
         let delta = step * (self.costs.miss + self.costs.extra) as i32;
         let Self { factors, lines, .. } = self;
-        let words =
-            if ONE_WORD { 1 } else { lines[Side::Rows].masks.stride().min(lines[Side::Columns].masks.stride()) };
+        let words = if ONE_WORD { 1 } else { factors.mask_words() };
         let (mut covers, mut last) = (0, 0);
         for word in 0..words {
             let Pair([row, column]) = Pair::from_fn(|side| lines[side].masks.word(cell[side] as usize, word));

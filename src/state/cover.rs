@@ -2,20 +2,23 @@
 
 use super::flip::Survey;
 use super::masks::Masks;
-use super::{Cell, Cells, Factor, Half, Pair, Rule, Side, Tally};
+use super::{Cell, Cells, Factor, Pair, Rule, Side, Tally};
 use crate::error::{Error, Result};
 use crate::kernels::{Bits, Kernel, Lanes};
 use crate::memory::List;
 use crate::objective::{Costs, Totals};
-use crate::progress::Pulse;
 use crate::sets::{Marks, SlotSet};
 
-fn unwatched(_work: u64) -> core::result::Result<(), core::convert::Infallible> {
-    Ok(())
-}
-
 /// Factors by index. An index is a bit in the lines' masks, and is used again once its factor has gone.
-pub(super) struct Factors(List<Option<Factor>>);
+pub(super) struct Factors(pub List<Option<Factor>>);
+
+impl Factors {
+    /// The words of a mask that can have a bit set.
+    #[inline(always)]
+    pub fn mask_words(&self) -> usize {
+        self.0.len().div_ceil(64)
+    }
+}
 
 impl core::ops::Index<usize> for Factors {
     type Output = Factor;
@@ -56,7 +59,7 @@ pub(crate) struct Cover {
     pub(super) costs: Costs,
     /// Whether some factor may have an empty side.
     pub(super) any_hollow: bool,
-    rank: usize,
+    pub(super) rank: usize,
     pub kernel: Kernel,
     /// The id of the next new factor.
     pub next_id: u64,
@@ -104,19 +107,6 @@ impl Cover {
     /// No factors, with this cover's costs and kernel, and ids that go on from its own.
     pub fn successor(&self, cells: &Cells) -> Result<Self> {
         Ok(Self { next_id: self.next_id, work: self.work, ..Self::new(cells, self.costs, self.kernel)? })
-    }
-
-    /// The same factors, counted at other costs.
-    pub fn with_costs(&self, cells: &Cells, costs: Costs) -> Result<Self> {
-        let mut cover = Self { next_id: self.next_id, work: self.work, ..Self::new(cells, costs, self.kernel)? };
-        for (index, factor) in self.factors() {
-            let [rows, columns] =
-                Side::BOTH.map(|side| List::collect(cells.heap(), factor.halves[side].members().iter()));
-            let copy = cover.candidate_of(cells, Pair([&rows?, &columns?]), &mut Pulse::new(None))?;
-            cover.reserve_index(index)?;
-            cover.attach(cells, index, Factor { id: factor.id, version: factor.version, ..copy });
-        }
-        Ok(cover)
     }
 
     #[inline(always)]
@@ -243,130 +233,6 @@ impl Cover {
         halves.fold(tables.and(self.survey.release_slack()), Result::and)
     }
 
-    /// An empty candidate.
-    pub fn candidate(&mut self, cells: &Cells) -> Result<Factor> {
-        let mut halves = Pair::from_fn(|_| Half::new(cells.heap(), self.costs.tiling));
-        for side in Side::BOTH {
-            halves[side].resize(self.lines[side].room)?;
-            self.charge(100 + u64::from(cells.slots(side)) / 8);
-        }
-        Ok(Factor { halves, id: 0, version: 0, own: Tally::default(), ones: 0 })
-    }
-
-    /// A candidate with these members, which may repeat. Fails in tiling if it covers a 0.
-    pub fn candidate_of(&mut self, cells: &Cells, members: Pair<&[u32]>, pulse: &mut Pulse<'_>) -> Result<Factor> {
-        let mut candidate = self.candidate(cells)?;
-        // A flip walks the other half, so the long side goes first, while that is empty.
-        let long = if members[Side::Rows].len() > members[Side::Columns].len() { Side::Rows } else { Side::Columns };
-        for side in [long, long.other()] {
-            for &slot in members[side] {
-                if !candidate.halves[side].members().contains(slot) {
-                    let start = self.work;
-                    self.flip_candidate(cells, &mut candidate, side, slot);
-                    pulse.beat(self.work_since(start))?;
-                }
-            }
-        }
-        if self.costs.tiling && candidate.own.cells != candidate.own.ones {
-            return Err(Error::InvalidArgument("in tiling, no factor may cover a 0"));
-        }
-        Ok(candidate)
-    }
-
-    /// Adds a factor with these members, unless a side is empty. After an error the cover must be thrown away.
-    pub fn add_factor(&mut self, cells: &Cells, members: Pair<&[u32]>, pulse: &mut Pulse<'_>) -> Result<()> {
-        if members.0.iter().all(|slots| !slots.is_empty()) {
-            let (candidate, index) = (self.candidate_of(cells, members, pulse)?, self.vacancy()?);
-            self.attach_watched(cells, index, candidate, pulse)?;
-        }
-        Ok(())
-    }
-
-    /// The lowest unused index, with room reserved for a factor there.
-    pub fn vacancy(&mut self) -> Result<usize> {
-        let index = self.factors.0.iter().position(Option::is_none).unwrap_or(self.factors.0.len());
-        self.reserve_index(index).map(|()| index)
-    }
-
-    pub fn reserve_index(&mut self, index: usize) -> Result<()> {
-        while self.factors.0.len() <= index {
-            for lines in &mut self.lines.0 {
-                lines.masks.widen(index)?;
-                lines.unsettled.resize(index + 1)?;
-            }
-            self.factors.0.push(None)?;
-        }
-        Ok(())
-    }
-
-    /// Makes a candidate the factor at a vacant index.
-    pub fn attach(&mut self, cells: &Cells, index: usize, candidate: Factor) {
-        let Ok(()) = self.lay(cells, &candidate, 1, unwatched);
-        self.enter(cells, index, candidate);
-    }
-
-    /// The same for a cover that is being built, and must be thrown away if the host cancels.
-    pub fn attach_watched(
-        &mut self,
-        cells: &Cells,
-        index: usize,
-        candidate: Factor,
-        pulse: &mut Pulse<'_>,
-    ) -> Result<()> {
-        self.lay(cells, &candidate, 1, |work| pulse.beat(work))?;
-        self.enter(cells, index, candidate);
-        Ok(())
-    }
-
-    fn enter(&mut self, cells: &Cells, index: usize, mut candidate: Factor) {
-        if candidate.id == 0 {
-            (candidate.id, candidate.version) = (self.next_id, 1);
-            self.next_id += 1;
-        }
-        self.toggle_masks(cells, index, &candidate);
-        self.any_hollow |= candidate.is_hollow();
-        self.factors.0[index] = Some(candidate);
-        self.rank += 1;
-        self.lines.0.iter_mut().for_each(|lines| lines.unsettled.insert(index));
-    }
-
-    /// Takes a factor out. What comes back is a candidate with exact gains.
-    pub fn detach(&mut self, cells: &Cells, index: usize) -> Factor {
-        let factor = self.factors.0[index].take().expect("only living factors are detached");
-        self.rank -= 1;
-        self.lines.0.iter_mut().for_each(|lines| lines.unsettled.remove(index));
-        self.toggle_masks(cells, index, &factor);
-        let Ok(()) = self.lay(cells, &factor, -1, unwatched);
-        factor
-    }
-
-    fn toggle_masks(&mut self, cells: &Cells, index: usize, factor: &Factor) {
-        #[cfg(feature = "bloom")]
-        self.journal.give_up();
-        for side in Side::BOTH {
-            let lines = &mut self.lines[side];
-            factor.halves[side].members().iter().for_each(|slot| {
-                lines.masks.toggle(slot, index);
-                if cells.line(side, slot).len() == 0 {
-                    lines.idle.insert(slot);
-                }
-            });
-            self.charge(factor.len(side).into());
-        }
-    }
-
-    /// Drops the factors that have an empty side.
-    #[inline]
-    pub fn drop_hollow(&mut self, cells: &Cells) {
-        if core::mem::take(&mut self.any_hollow) {
-            for index in 0..self.factors.0.len() {
-                if self.factors.0[index].as_ref().is_some_and(Factor::is_hollow) {
-                    self.detach(cells, index);
-                }
-            }
-        }
-    }
-
     /// Queues every word that could hold a line to flip. Needed when the [`Rule`] changes.
     pub fn recheck(&mut self) {
         for (index, factor) in self.factors.0.iter_mut().enumerate() {
@@ -391,7 +257,7 @@ impl Cover {
         self.lines[side].unsettled.first_from(index)
     }
 
-    /// [`Half::next_flips`] of a factor. Whoever leaves some of them undone calls `revisit`.
+    /// `Half::next_flips` of a factor. Whoever leaves some of them undone calls `revisit`.
     #[inline]
     pub fn next_flips(&mut self, index: usize, side: Side, rule: Rule) -> Option<(u32, u64)> {
         let flips = self.factors[index].halves[side].next_flips(self.kernel, rule);
@@ -411,6 +277,5 @@ impl Cover {
     pub fn unflip(&mut self, cells: &Cells, index: usize, side: Side, slot: u32) {
         self.flip(cells, index, side, slot);
         self.factors[index].version -= 2;
-        self.revisit(index, side, slot);
     }
 }

@@ -151,8 +151,10 @@ impl Cover {
                 self.lines[side].masks.toggle(slot, index);
                 #[cfg(feature = "bloom")]
                 self.journal.note(index, side, slot);
-                if self.factors[index].halves[side.other()].has_pending() {
-                    self.lines[side.other()].unsettled.insert(index);
+                for (half, lines) in self.factors[index].halves.0.iter().zip(&mut self.lines.0) {
+                    if half.has_pending() {
+                        lines.unsettled.insert(index);
+                    }
                 }
                 if cells.line(side, slot).len() == 0 {
                     self.lines[side].idle.insert(slot);
@@ -270,7 +272,7 @@ impl Cover {
         along.missed.as_flattened_mut()[slot as usize] -= step * fresh.ones as i32;
 
         // They also change what the line would gain from each factor of the crossing lines.
-        for group in 0..across.masks.stride() {
+        for group in 0..factors.mask_words() {
             let (mut deltas, mut seen) = ([0; 64], 0);
             let others = if index / 64 == group { !bit(index) } else { u64::MAX };
             for (word, strip) in survey.inside() {

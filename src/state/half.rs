@@ -106,15 +106,18 @@ impl Half {
         self.pending.may_have_any()
     }
 
+    /// Returns whether the line is a member now. One that is flipped against its gain is queued to flip back.
     #[inline(always)]
     pub(super) fn toggle(&mut self, slot: u32) -> bool {
         self.warm.insert(slot as usize / 64);
-        self.members.toggle(slot)
+        let inside = self.members.toggle(slot);
+        self.add_to_line(slot as usize, 0);
+        inside
     }
 
     /// Queues the word of `slot` for another look.
     #[inline(always)]
-    pub fn revisit(&mut self, slot: u32) {
+    pub(super) fn revisit(&mut self, slot: u32) {
         self.pending.insert(slot as usize / 64);
     }
 

@@ -16,12 +16,6 @@ impl Masks {
         Self { words: List::new(heap), stride: 1 }
     }
 
-    /// Words per line.
-    #[inline(always)]
-    pub fn stride(&self) -> usize {
-        self.stride
-    }
-
     #[inline(always)]
     pub fn of(&self, slot: usize) -> &[u64] {
         &self.words[slot * self.stride..][..self.stride]
@@ -51,17 +45,23 @@ impl Masks {
         self.words.release_slack()
     }
 
-    /// Makes room for the factor of this index.
-    pub fn widen(&mut self, factor: usize) -> Result<()> {
-        let stride = factor / 64 + 1;
-        if stride > self.stride {
-            let lines = self.words.len() / self.stride;
-            let mut words = List::filled(self.words.heap(), lines.saturating_mul(stride), 0)?;
-            for (wide, narrow) in words.chunks_exact_mut(stride).zip(self.words.chunks_exact(self.stride)) {
-                wide[..self.stride].copy_from_slice(narrow);
-            }
-            *self = Self { words, stride };
+    /// Makes room for `words` words a line.
+    pub fn widen(&mut self, words: usize) -> Result<()> {
+        if words > self.stride { self.set_stride(words) } else { Ok(()) }
+    }
+
+    /// Gives up the words past the first `words`, which must be empty.
+    pub fn narrow(&mut self, words: usize) -> Result<()> {
+        if words.max(1) < self.stride { self.set_stride(words.max(1)) } else { Ok(()) }
+    }
+
+    fn set_stride(&mut self, stride: usize) -> Result<()> {
+        let (lines, common) = (self.words.len() / self.stride, stride.min(self.stride));
+        let mut words = List::filled(self.words.heap(), lines.saturating_mul(stride), 0)?;
+        for (new, old) in words.chunks_exact_mut(stride).zip(self.words.chunks_exact(self.stride)) {
+            new[..common].copy_from_slice(&old[..common]);
         }
+        *self = Self { words, stride };
         Ok(())
     }
 }

@@ -14,6 +14,7 @@ mod half;
 #[cfg(feature = "bloom")]
 mod journal;
 mod masks;
+mod roster;
 mod side;
 
 pub(crate) use cells::Cells;

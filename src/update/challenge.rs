@@ -56,6 +56,7 @@ impl Challenge<'_> {
             && let Some((weakest, _)) = self.cover.weakest()
         {
             self.cover.detach(self.cells, weakest);
+            self.cover.move_down(self.cells, index, weakest);
         }
         Ok(())
     }

@@ -101,6 +101,10 @@ impl Updater {
             cover.detach(cells, weakest);
         }
         cover.recheck();
+        if options.rank.most() < self.options.rank.most() {
+            let released = cover.pack(cells);
+            self.state.skip_if_failed(released);
+        }
         if options.seed != self.options.seed {
             self.adaptive = Adaptive::new(options.seed);
         }

@@ -46,11 +46,6 @@ impl Fit {
         let reading = run.read(&self.file, self.input, None)?;
         run.expect_events(&self.file, &reading)?;
         run.fit()?;
-        if run.signals.stop_requested() && run.saved.model.stats().rank == 0 {
-            run.finish();
-            eprintln!("dbmf: interrupted before there were any groups; nothing was written");
-            return Ok(run.signals.exit_code());
-        }
         outputs.conclude(run, &source_name(&self.file), Some(&reading))
     }
 }

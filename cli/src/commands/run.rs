@@ -143,7 +143,8 @@ impl Run {
         Ok(())
     }
 
-    /// Does the fit that is waiting, if one is. A signal may leave it with no factors.
+    /// Does the fit that is waiting, if one is. Fails if a signal leaves it with no factors, as such a model must not
+    /// replace a good one.
     pub fn fit(&mut self) -> Result<()> {
         let Some(WarmStart { fitting, options, .. }) = self.warm_start.take() else { return Ok(()) };
         let start = Instant::now();
@@ -155,6 +156,9 @@ impl Run {
             Err(Error::Cancelled) if self.signals.stop_requested() => {}
             Err(Error::Cancelled) => bail!("--time-limit ran out; only --method search has a result before its end"),
             outcome => outcome?,
+        }
+        if self.signals.stop_requested() && self.saved.model.stats().rank == 0 {
+            bail!("interrupted before there were any groups; nothing was written");
         }
         self.saved.model.set_options(options)?;
         self.fit_time += start.elapsed();

@@ -62,6 +62,20 @@ fn a_quiet_pipe_is_saved_on_request_and_on_a_stop() {
 }
 
 #[test]
+fn a_stop_before_the_first_groups_leaves_the_old_model() {
+    for command in ["fit - --rank 2 --method asso", "stream - --rank 2 --warm 9000000 --method asso"] {
+        let folder = Folder::with_shop();
+        let before = folder.read("shop.dbmf");
+        let mut run = Running::new(&folder, &format!("{command} -o shop.dbmf"));
+        // More than a pipe holds, so it is reading by the time that this returns.
+        run.feed(&"5,6\n".repeat(100_000));
+        run.signal("INT");
+        wait_until(|| run.0.try_wait().unwrap().is_some());
+        assert!(!run.0.wait().unwrap().success() && folder.read("shop.dbmf") == before);
+    }
+}
+
+#[test]
 fn a_kill_at_any_moment_leaves_a_whole_model() {
     let folder = Folder::new();
     folder.run("generate --rows 400 --columns 400 --noise 0.2 -o base");
