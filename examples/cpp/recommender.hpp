@@ -4,33 +4,17 @@
 #include <fcntl.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <cerrno>
 #include <dbmf.hpp>
 #include <filesystem>
 #include <fstream>
 #include <memory>
 #include <mutex>
-#include <shared_mutex>
 #include <string>
 #include <system_error>
 
-// A reader-writer lock in which neither kind can starve the other, as each may with a bare std::shared_mutex: whoever
-// waits for the lock holds the door meanwhile.
-class FairLock {
- public:
-  std::unique_lock<std::shared_mutex> write() {
-    const std::lock_guard hold(door_);
-    return std::unique_lock(lock_);
-  }
-  std::shared_lock<std::shared_mutex> read() {
-    const std::lock_guard hold(door_);
-    return std::shared_lock(lock_);
-  }
-
- private:
-  std::mutex door_;
-  std::shared_mutex lock_;
-};
+#include "access.hpp"
 
 class Recommender {
  public:
@@ -56,25 +40,28 @@ class Recommender {
   // Readers wait for a whole batch, so keep it to a thousand events or so.
   void apply(const dbmf::Batch& batch, std::uint64_t position_after) {
     const std::lock_guard turn(turn_);
-    const auto writing = access_.write();
-    model_.apply(batch);
+    access_.write([&] { model_.apply(batch); });
     position_ = position_after;
   }
 
   std::vector<dbmf::Recommendation> recommend(dbmf::IdView user, const dbmf::Request& request,
                                               dbmf::Workspace& workspace) {
     const auto current = scorer();
-    const auto reading = access_.read();
-    return current->recommend(model_, user, request, workspace);
+    std::vector<dbmf::Id> items;
+    access_.read([&] { items = model_.ones(dbmf::Side::rows, user); });
+    // Scoring takes far longer than the two reads, so it is done without the model, unless an item has gone from it.
+    auto best = current->recommend_for(items, request, workspace);
+    access_.read([&] {
+      const auto gone = [&](const auto& item) { return model_.count(dbmf::Side::columns, item.column) == 0; };
+      if (std::any_of(best.begin(), best.end(), gone)) best = current->recommend(model_, user, request, workspace);
+    });
+    return best;
   }
 
   // The writer gets in between the steps, and the long part needs no lock at all.
   void rebuild() {
     dbmf::Capture capture;
-    for (bool complete = false; !complete;) {
-      const auto reading = access_.read();
-      complete = capture.step(model_);
-    }
+    for (bool complete = false; !complete;) access_.read([&] { complete = capture.step(model_); });
     auto next = std::make_shared<const dbmf::Scorer>(capture.solve());
     const std::lock_guard swapping(scorer_mutex_);
     scorer_.swap(next);
@@ -103,7 +90,7 @@ class Recommender {
 
   // During a save the writer waits here. If it waited for `access_`, it would keep the readers out too.
   std::mutex turn_;
-  FairLock access_;
+  Access access_;
   dbmf::Model model_;
   std::uint64_t position_;
 

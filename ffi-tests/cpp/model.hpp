@@ -85,6 +85,7 @@ TEST(queries_describe_the_factors) {
   CHECK(sorted(model.members(tea, Side::rows)) == Ids{1, 2, 3});
   CHECK(sorted(model.members(tea, Side::columns)) == Ids{"jam", "scones", "tea"});
   CHECK(sorted(model.ones(Side::columns, "ale")) == Ids{4, 5, 6, 7});
+  CHECK(model.count(Side::columns, "ale") == 4 && model.count(Side::rows, "ale") == 0);
   CHECK(model.factor(tea).worth == 9 && model.gain(tea, Side::rows, 4) == -3);
   CHECK_FAILS(no_such_factor, model.factor(0));
 }

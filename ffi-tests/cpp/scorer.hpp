@@ -1,6 +1,7 @@
 // Recommendations and fold-in.
 #pragma once
 
+#include "../../examples/cpp/recommender.hpp"
 #include "check.hpp"
 
 inline std::vector<dbmf::Id> columns(const std::vector<dbmf::Recommendation>& answer) {
@@ -52,4 +53,17 @@ TEST(a_capture_makes_the_same_scorer_and_it_outlives_the_model) {
   }
   const auto found = capture.solve().recommend_for({"ale"}, {}, workspace);
   CHECK(columns(found) == columns(expected) && found.at(0).score == expected[0].score && found[0].column == "pie");
+}
+
+TEST(the_examples_recommender_never_returns_a_removed_column) {
+  Recommender recommender(tea_room(), 0);
+  dbmf::Workspace workspace;
+  dbmf::Batch batch;
+  batch.add("ann", "tea");
+  recommender.apply(batch, 1);
+  CHECK(sorted(columns(recommender.recommend("ann", {2}, workspace))) == std::vector<dbmf::Id>{"jam", "scones"});
+  batch.remove_line(dbmf::Side::columns, "jam");
+  recommender.apply(batch, 2);
+  const auto best = columns(recommender.recommend("ann", {2}, workspace));
+  CHECK(best.size() == 2 && best[0] == "scones" && best[1] != "jam");
 }

@@ -111,15 +111,6 @@ typedef struct {
   size_t count;
 } go_results;
 
-static inline go_results go_recommend(const dbmf_scorer *scorer, const dbmf_model *model, ID(row), size_t count,
-                                      uint32_t reasons, dbmf_workspace *workspace, dbmf_error *error) {
-  dbmf_request request = {.size = sizeof request, .count = count, .reasons = reasons};
-  const dbmf_recommendation *best = NULL;
-  size_t found = 0;
-  dbmf_status status = dbmf_recommend(scorer, model, AS_ID(row), &request, workspace, &best, &found, error);
-  return (go_results){status, best, found};
-}
-
 // `context` is NULL if there is no filter.
 static inline go_results go_recommend_for(const dbmf_scorer *scorer, const dbmf_model *model, IDS(columns),
                                           size_t count, uint32_t reasons, void *context, dbmf_workspace *workspace,

@@ -126,10 +126,13 @@ func (m *Model) apply(ctx context.Context, operations []C.dbmf_operation, rows, 
 			}
 			count, rowKeys, rowLengths, rowNames, rowSize := rows.slice(from, to).parts()
 			_, columnKeys, columnLengths, columnNames, columnSize := columns.slice(from, to).parts()
-			m.access.Lock()
-			part := C.go_update_batch(m.handle, first, count, rowKeys, rowLengths, rowNames, rowSize,
-				count, columnKeys, columnLengths, columnNames, columnSize, &m.details)
-			m.access.Unlock()
+			var part C.dbmf_batch
+			m.errands.around(func() {
+				m.access.Lock()
+				defer m.access.Unlock()
+				part = C.go_update_batch(m.handle, first, count, rowKeys, rowLengths, rowNames, rowSize,
+					count, columnKeys, columnLengths, columnNames, columnSize, &m.details)
+			})
 			done.Applied += int(part.applied)
 			done.Changed += int(part.changed)
 			if err := errorOf(m.details.status, &m.details); err != nil {

@@ -41,28 +41,33 @@ var (
 const longList = 1 << 16
 
 func (l *lister[Raw, Item]) list(m *Model, query func(out *Raw, room C.size_t) C.go_answer) (items []Item, err error) {
+	err = m.read(func() (err error) {
+		items, err = l.collect(query)
+		return err
+	})
+	return items, err
+}
+
+// collect is list for a caller that is reading the model. Names point into it, and so are copied here.
+func (l *lister[Raw, Item]) collect(query func(out *Raw, room C.size_t) C.go_answer) (items []Item, err error) {
 	scratch, _ := l.scratch.Get().(*[]Raw)
 	if scratch == nil {
 		fresh := make([]Raw, 64)
 		scratch = &fresh
 	}
-	err = m.read(func() error {
-		raw := *scratch
-		answer := query(&raw[0], C.size_t(len(raw)))
-		if int(answer.value) > len(raw) {
-			raw = make([]Raw, answer.value)
-			answer = query(&raw[0], C.size_t(len(raw)))
-			if len(raw) <= longList {
-				*scratch = raw
-			}
+	raw := *scratch
+	answer := query(&raw[0], C.size_t(len(raw)))
+	if int(answer.value) > len(raw) {
+		raw = make([]Raw, answer.value)
+		answer = query(&raw[0], C.size_t(len(raw)))
+		if len(raw) <= longList {
+			*scratch = raw
 		}
-		// Names point into the model, so they are copied while it is held.
-		if answer.value > 0 {
-			items = make([]Item, answer.value)
-			l.convert(items, raw[:answer.value])
-		}
-		return errorOf(answer.status, nil)
-	})
+	}
+	if answer.value > 0 {
+		items = make([]Item, answer.value)
+		l.convert(items, raw[:answer.value])
+	}
 	l.scratch.Put(scratch)
-	return items, err
+	return items, errorOf(answer.status, nil)
 }

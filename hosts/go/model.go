@@ -17,7 +17,8 @@ type Model struct {
 	// would keep new queries out for as long.
 	turn turn
 	// access is held alone only while the library changes the model. Its deferred release also keeps the finalizer away.
-	access sync.RWMutex
+	access  sync.RWMutex
+	errands errands
 	// handle is nil after Close. Either lock allows reading it.
 	handle *C.dbmf_model
 	// details belongs to the holder of turn.

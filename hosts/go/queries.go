@@ -147,16 +147,11 @@ func (m *Model) Gain(factor uint64, side Side, line ID) (int64, error) {
 	})
 }
 
-// hasColumn reports whether the model is open and knows a column.
+// hasColumn reports whether the model, which the caller is reading, knows a column.
 func (m *Model) hasColumn(column ID) bool {
 	key, name, length := column.parts()
-	count, _ := m.ask(func() C.go_answer {
-		if ones := C.go_line_ones(m.handle, C.DBMF_COLUMNS, key, name, length, nil, 0); ones.value > 0 {
-			return ones
-		}
-		return C.go_line_factors(m.handle, C.DBMF_COLUMNS, key, name, length, nil, 0)
-	})
-	return count > 0
+	return C.go_line_ones(m.handle, C.DBMF_COLUMNS, key, name, length, nil, 0).value > 0 ||
+		C.go_line_factors(m.handle, C.DBMF_COLUMNS, key, name, length, nil, 0).value > 0
 }
 
 func (m *Model) ask(query func() C.go_answer) (value int64, err error) {

@@ -12,6 +12,7 @@ type Request struct {
 	// Reasons is the most explaining factors to give for each.
 	Reasons int
 	// Filter, if set, says whether a column may be returned. No lock is held while it runs, so it may use the model.
+	// It may be asked about a column twice, and about one that has gone.
 	Filter func(column ID) bool
 }
 
@@ -50,66 +51,79 @@ func (s *Scorer) Recommend(row ID, request Request) ([]Recommendation, error) {
 	if s.model == nil {
 		return nil, ErrClosed
 	}
-	if request.Filter != nil {
-		ones, err := s.model.Ones(Rows, row)
-		if err != nil {
-			return nil, err
-		}
-		return s.RecommendFor(ones, request)
-	}
 	key, name, length := row.parts()
-	return s.rank(request, func(scorer *C.dbmf_scorer, scratch *workspace) (found C.go_results, err error) {
-		err = s.model.read(func() error {
-			found = C.go_recommend(scorer, s.model.handle, key, name, length,
-				C.size_t(request.Count), narrow(request.Reasons), scratch.handle, &scratch.details)
-			return errorOf(found.status, &scratch.details)
+	var ones []ID
+	err := s.model.readAside(func() (err error) {
+		ones, err = lineIDs.collect(func(out *C.go_id, room C.size_t) C.go_answer {
+			return C.go_line_ones(s.model.handle, C.DBMF_ROWS, key, name, length, out, room)
 		})
-		return found, err
+		return err
 	})
+	if err != nil {
+		return nil, err
+	}
+	return s.RecommendFor(ones, request)
 }
 
 // RecommendFor is Recommend for a set of columns that is no row of the model. Order, repeats and unknown columns make
 // no difference.
-func (s *Scorer) RecommendFor(columns []ID, request Request) ([]Recommendation, error) {
-	count, keys, lengths, names, size := pack(columns).parts()
-	return s.rank(request, func(scorer *C.dbmf_scorer, scratch *workspace) (found C.go_results, err error) {
-		ask := func(model *C.dbmf_model, context unsafe.Pointer, details *C.dbmf_error) C.dbmf_status {
-			found = C.go_recommend_for(scorer, model, count, keys, lengths, names, size,
-				C.size_t(request.Count), narrow(request.Reasons), context, scratch.handle, details)
-			return found.status
-		}
-		if request.Filter == nil {
-			err = s.model.read(func() error { return errorOf(ask(s.model.handle, nil, &scratch.details), &scratch.details) })
-			return found, err
-		}
-		// The model is held for each column alone. A filter that used it under our lock would deadlock with a writer.
-		filter := func(column ID) bool { return s.model.hasColumn(column) && request.Filter(column) }
-		err = (&call{filter: filter}).run(func(context unsafe.Pointer, details *C.dbmf_error) C.dbmf_status {
-			return ask(nil, context, details)
-		})
-		if err == nil {
-			// A closed model has no columns, which is no answer.
-			err = s.model.read(func() error { return nil })
-		}
-		return found, err
-	})
-}
-
-// A ranking makes the library's call, whose answer stays in the workspace.
-type ranking func(*C.dbmf_scorer, *workspace) (C.go_results, error)
-
-func (s *Scorer) rank(request Request, question ranking) (best []Recommendation, err error) {
+func (s *Scorer) RecommendFor(columns []ID, request Request) (best []Recommendation, err error) {
 	if request.Count < 0 || request.Reasons < 0 {
 		return nil, &failure{ErrInvalidArgument, "a request's Count and Reasons cannot be negative", nil}
 	}
-	err = s.use(func(scorer *C.dbmf_scorer, scratch *workspace) error {
-		found, err := question(scorer, scratch)
-		if err == nil {
-			best = copied((*C.dbmf_recommendation)(found.items), found.count, recommendationOf)
+	given, m := pack(columns), s.model
+	err = s.use(func(scorer *C.dbmf_scorer, scratch *workspace) (err error) {
+		// Scoring takes long, so it is done without the model, and again only if a column of the answer has gone.
+		if best, err = rank(scorer, nil, given, request, scratch); err != nil {
+			return err
 		}
-		return err
+		stale := false
+		err = m.readAside(func() (err error) {
+			for _, item := range best {
+				stale = stale || !m.hasColumn(item.Column)
+			}
+			if stale && request.Filter == nil {
+				best, err = rank(scorer, m.handle, given, request, scratch)
+			}
+			return err
+		})
+		if err != nil || !stale || request.Filter == nil {
+			return err
+		}
+		// The model is held for each column alone. A filter that used it under our lock would deadlock with a writer.
+		var closed error
+		wanted := request.Filter
+		request.Filter = func(column ID) (exists bool) {
+			closed = m.readAside(func() error { exists = m.hasColumn(column); return nil })
+			return exists && wanted(column)
+		}
+		if best, err = rank(scorer, nil, given, request, scratch); err != nil {
+			return err
+		}
+		return closed
 	})
-	return best, err
+	if err != nil {
+		return nil, err
+	}
+	return best, nil
+}
+
+// rank makes the library's call. model may be nil.
+func rank(scorer *C.dbmf_scorer, model *C.dbmf_model, given *packed, request Request, scratch *workspace) ([]Recommendation, error) {
+	var found C.go_results
+	count, keys, lengths, names, size := given.parts()
+	ask := func(context unsafe.Pointer, details *C.dbmf_error) C.dbmf_status {
+		found = C.go_recommend_for(scorer, model, count, keys, lengths, names, size,
+			C.size_t(request.Count), narrow(request.Reasons), context, scratch.handle, details)
+		return found.status
+	}
+	var err error
+	if request.Filter == nil {
+		err = errorOf(ask(nil, &scratch.details), &scratch.details)
+	} else {
+		err = (&call{filter: request.Filter}).run(ask)
+	}
+	return copied((*C.dbmf_recommendation)(found.items), found.count, recommendationOf), err
 }
 
 // FoldIn returns the factors that a row with these columns would be in, the highest gain first.

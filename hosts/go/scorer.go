@@ -88,7 +88,7 @@ func (s *Scorer) build(ctx context.Context) (*build, error) {
 		step := func() error {
 			return errorOf(C.dbmf_capture_step(capture, s.model.handle, 0, &complete, &details), &details)
 		}
-		if err := s.model.read(step); err != nil {
+		if err := s.model.readAside(step); err != nil {
 			return nil, err
 		}
 	}

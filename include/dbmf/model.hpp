@@ -166,6 +166,10 @@ class Model {
   std::vector<Id> ones(Side side, IdView line) const {
     return list<dbmf_id>(dbmf_line_ones, detail::raw(side), line.raw());
   }
+  /// How many 1s a line has, in constant time.
+  std::size_t count(Side side, IdView line) const {
+    return ask<std::size_t>(dbmf_line_ones, detail::raw(side), line.raw(), nullptr, std::size_t{0});
+  }
   /// The ids of the factors that a line is in.
   std::vector<std::uint64_t> factors_of(Side side, IdView line) const {
     return list<std::uint64_t>(dbmf_line_factors, detail::raw(side), line.raw());
