@@ -1,5 +1,7 @@
 //! Operations between a word of 64 bits and the 64 counters that those bits stand for.
 
+use core::hint::select_unpredictable;
+
 /// One counter for each bit of a word.
 pub(crate) type Lanes = [i32; 64];
 
@@ -21,10 +23,20 @@ impl Iterator for Bits {
 /// Adds `delta` to the lanes whose bit is set.
 #[inline(always)]
 pub(crate) fn add_where(lanes: &mut Lanes, bits: u64, delta: i32) {
+    add_where_either(lanes, [(bits, delta), (0, 0)]);
+}
+
+/// The same for two disjoint sets of bits, each with its own delta, in one pass.
+#[inline(always)]
+pub(crate) fn add_where_either(lanes: &mut Lanes, [(first, first_delta), (second, second_delta)]: [(u64, i32); 2]) {
     // Halves keep the bits as wide as the counters, which is what lets this become vector code.
-    for (half, bits) in lanes.as_chunks_mut::<32>().0.iter_mut().zip([bits as u32, (bits >> 32) as u32]) {
+    for (index, half) in lanes.as_chunks_mut::<32>().0.iter_mut().enumerate() {
+        let (first, second) = ((first >> (32 * index)) as u32, (second >> (32 * index)) as u32);
         for (lane, count) in half.iter_mut().enumerate() {
-            *count = count.wrapping_add(if bits & (1 << lane) != 0 { delta } else { 0 });
+            let has = |bits: u32| ((bits << (31 - lane)) as i32) < 0;
+            let delta =
+                select_unpredictable(has(first), first_delta, select_unpredictable(has(second), second_delta, 0));
+            *count = count.wrapping_add(delta);
         }
     }
 }

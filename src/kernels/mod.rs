@@ -9,4 +9,4 @@ mod lanes;
 mod tests;
 
 pub use dispatch::Kernel;
-pub(crate) use lanes::{Bits, Lanes, add_where, equal_in_bucket, lanes_above, prefetch};
+pub(crate) use lanes::{Bits, Lanes, add_where, add_where_either, equal_in_bucket, lanes_above, prefetch};

@@ -73,9 +73,13 @@ impl Marks {
 
     #[inline(always)]
     pub fn insert(&mut self, index: usize) {
-        self.words[index / 64] |= bit(index);
-        self.start = self.start.min(index / 64);
-        self.end = self.end.max(index / 64 + 1);
+        let word = &mut self.words[index / 64];
+        // A word that has a mark is inside the span already.
+        if *word == 0 {
+            self.start = self.start.min(index / 64);
+            self.end = self.end.max(index / 64 + 1);
+        }
+        *word |= bit(index);
     }
 
     #[inline(always)]

@@ -8,8 +8,8 @@ impl Cover {
     /// loses nothing by joining a factor of the other.
     #[inline(always)]
     pub(super) fn count_cell(&mut self, cell: Cell, step: i32) -> bool {
-        // Up to rank 64 a mask is one word, and knowing that removes every loop over words.
-        if self.factors.mask_words() <= 1 {
+        // The plain case has a copy of its own: one word to a mask, as up to rank 64, and no counts for tiling.
+        if self.factors.mask_words() <= 1 && !self.costs.tiling {
             self.count_cell_in::<true>(cell, step)
         } else {
             self.count_cell_in::<false>(cell, step)
@@ -17,10 +17,10 @@ impl Cover {
     }
 
     #[inline(always)]
-    fn count_cell_in<const ONE_WORD: bool>(&mut self, cell: Cell, step: i32) -> bool {
+    fn count_cell_in<const PLAIN: bool>(&mut self, cell: Cell, step: i32) -> bool {
         let delta = step * (self.costs.miss + self.costs.extra) as i32;
         let Self { factors, lines, .. } = self;
-        let words = if ONE_WORD { 1 } else { factors.mask_words() };
+        let words = if PLAIN { 1 } else { factors.mask_words() };
         let (mut covers, mut last) = (0, 0);
         for word in 0..words {
             let Pair([row, column]) = Pair::from_fn(|side| lines[side].masks.word(cell[side] as usize, word));
@@ -38,8 +38,12 @@ impl Cover {
                     lines[side].missed.as_flattened_mut()[slot] += step;
                     for word in 0..words {
                         for lane in Bits(lines[side.other()].masks.word(cell[side.other()] as usize, word)) {
+                            let half = &mut factors[word * 64 + lane].halves[side];
                             // Tiling never covers a 0, so it only ever sets and clears uncovered cells.
-                            if factors[word * 64 + lane].halves[side].add_one(slot, step, delta) {
+                            if !PLAIN {
+                                half.add_inside_line(slot, step);
+                            }
+                            if half.add_to_outsider(slot, delta) {
                                 lines[side].unsettled.insert(word * 64 + lane);
                                 stirred = true;
                             }
@@ -57,7 +61,7 @@ impl Cover {
             Side::each(
                 #[inline(always)]
                 |side| {
-                    if factor.halves[side].add_to_line(cell[side] as usize, delta) {
+                    if factor.halves[side].add_to_member(cell[side] as usize, delta) {
                         lines[side].unsettled.insert(last);
                     }
                 },
@@ -72,13 +76,15 @@ impl Cover {
         prefetch(self.lines[side].missed.as_flattened().get(slot as usize));
     }
 
-    /// Starts loading the scores that a change of this cell would move, in the first factor of each of its lines.
+    /// Starts loading the scores that a change of this cell would move, if it is uncovered.
     #[inline(always)]
     pub fn prefetch_scores(&self, cell: Cell) {
+        let masks = Pair::from_fn(|side| self.lines[side].masks.word(cell[side] as usize, 0));
+        let common = masks[Side::Rows] & masks[Side::Columns];
         Side::each(
             #[inline(always)]
             |side| {
-                if let Some(index) = Bits(self.lines[side.other()].masks.word(cell[side.other()] as usize, 0)).next() {
+                for index in Bits(if common == 0 { masks[side.other()] } else { common & common.wrapping_neg() }) {
                     self.factors[index].halves[side].prefetch(cell[side]);
                 }
             },

@@ -251,7 +251,7 @@ impl Cover {
             }
             factor.own.shift(lost, -step);
             let delta = (lost.cells - lost.ones) as i32 * zero + lost.ones as i32 * one;
-            if factor.halves[side].add_to_line(slot as usize, delta) {
+            if factor.halves[side].add_to_member(slot as usize, delta) {
                 along.unsettled.insert(other);
             }
             passes += 1;
@@ -286,7 +286,7 @@ impl Cover {
             }
             for lane in Bits(seen) {
                 let other = group * 64 + lane;
-                if factors[other].halves[side].add_to_line(slot as usize, deltas[lane]) {
+                if factors[other].halves[side].add_to_outsider(slot as usize, deltas[lane]) {
                     along.unsettled.insert(other);
                 }
             }

@@ -5,7 +5,7 @@
 //! less the *bar*, `extra × (size of the other half)`.
 
 use crate::error::Result;
-use crate::kernels::{Bits, Kernel, Lanes, add_where, lanes_above, prefetch};
+use crate::kernels::{Bits, Kernel, Lanes, add_where, add_where_either, lanes_above, prefetch};
 use crate::memory::{Heap, List};
 use crate::objective::Costs;
 use crate::sets::{Marks, SlotSet, bit};
@@ -148,31 +148,42 @@ impl Half {
     /// Moves one line's score. Returns whether the line may now want to flip.
     #[inline(always)]
     pub(super) fn add_to_line(&mut self, slot: usize, delta: i32) -> bool {
-        let word = slot / 64;
-        let score = &mut self.scores[word][slot % 64];
-        *score += delta;
-        let score = *score;
-        let stirred = if self.members.words()[word] & bit(slot) != 0 {
-            score <= self.bar || self.inside.is_some()
-        } else if score > self.floor {
-            self.warm.insert(word);
-            score >= self.bar
+        if self.members.words()[slot / 64] & bit(slot) != 0 {
+            self.add_to_member(slot, delta)
         } else {
-            false
-        };
+            self.add_to_outsider(slot, delta)
+        }
+    }
+
+    /// The same for a line that is known to be a member.
+    #[inline(always)]
+    pub(super) fn add_to_member(&mut self, slot: usize, delta: i32) -> bool {
+        let stirred = self.add_to_score(slot, delta) <= self.bar || self.inside.is_some();
         if stirred {
-            self.pending.insert(word);
+            self.pending.insert(slot / 64);
         }
         stirred
     }
 
-    /// One line has an uncovered 1 more (`step` 1) or fewer (-1) in the other half, which moves its score by `delta`.
+    /// The same for a line that is known not to be.
     #[inline(always)]
-    pub(super) fn add_one(&mut self, slot: usize, step: i32, delta: i32) -> bool {
-        if let Some(inside) = &mut self.inside {
-            inside.as_flattened_mut()[slot] += step;
+    pub(super) fn add_to_outsider(&mut self, slot: usize, delta: i32) -> bool {
+        let score = self.add_to_score(slot, delta);
+        if score <= self.floor {
+            return false;
         }
-        self.add_to_line(slot, delta)
+        self.warm.insert(slot / 64);
+        if score >= self.bar {
+            self.pending.insert(slot / 64);
+        }
+        score >= self.bar
+    }
+
+    #[inline(always)]
+    fn add_to_score(&mut self, slot: usize, delta: i32) -> i32 {
+        let score = &mut self.scores[slot / 64][slot % 64];
+        *score += delta;
+        *score
     }
 
     /// Moves the scores of two disjoint groups of lanes, each by its delta, and checks them and the lanes `also`.
@@ -187,11 +198,17 @@ impl Half {
             }
             return;
         }
-        let scores = &mut self.scores[word];
-        add_where(scores, first, first_delta);
-        add_where(scores, second, second_delta);
+        add_where_either(&mut self.scores[word], groups);
         self.warm.insert(word);
         self.pending.insert(word);
+    }
+
+    /// In tiling, one line has a 1 more (`step` 1) or fewer (-1) in the other half.
+    #[inline(always)]
+    pub(super) fn add_inside_line(&mut self, slot: usize, step: i32) {
+        if let Some(inside) = &mut self.inside {
+            inside.as_flattened_mut()[slot] += step;
+        }
     }
 
     /// In tiling, the lanes `ones` have one 1 more or fewer in the other half.
