@@ -3,9 +3,9 @@
 //! `cargo bench --bench fit -- [NAME...] [--time-limits]` takes the named data sets, or all but `large`. The floor is
 //! the time to insert the same cells into a fresh hash set. Times are CPU times.
 
-use std::hint::black_box;
+mod support;
+
 use std::ops::ControlFlow;
-use std::path::Path;
 
 use cpu_time::ThreadTime;
 use dbmf::{FitOptions, Method, Model, Options, Policy, Progress, Rank, Side};
@@ -45,21 +45,7 @@ fn cells_of(name: &str) -> Option<Vec<Cell>> {
         println!("{name:<15} the planted factors have error {}", matrix.error());
         return Some(matrix.ones);
     }
-    let path = Path::new(&std::env::var_os("DBMF_DATA")?).join(format!("{name}.tsv"));
-    let text = std::fs::read_to_string(&path).unwrap_or_else(|error| panic!("{}: {error}", path.display()));
-    let cell = |line: &str| line.split_once('\t').and_then(|(row, column)| row.parse().ok().zip(column.parse().ok()));
-    Some(text.lines().map(|line| cell(line).expect("row<TAB>column")).collect())
-}
-
-fn floor_seconds(cells: &[Cell]) -> f64 {
-    let once = || {
-        let start = ThreadTime::now();
-        let mut set = hashbrown::HashSet::with_hasher(foldhash::fast::FixedState::default());
-        cells.iter().for_each(|&(row, column)| _ = set.insert(u64::from(row) << 32 | u64::from(column)));
-        black_box(&set);
-        start.elapsed().as_secs_f64()
-    };
-    (0..3).map(|_| once()).fold(f64::INFINITY, f64::min)
+    support::real(name)
 }
 
 struct Bench<'a> {
@@ -94,11 +80,8 @@ fn main() {
     let (to_the_end, endless) = (|_, _| false, FitOptions { budget: Some(u64::MAX), ..FitOptions::default() });
     println!("{:<15} {:<22} rank     error       bits  seconds  ÷ floor", "data", "method");
     for data in DATA_SETS.iter().filter(|data| if any_named { is_given(data.name) } else { data.name != "large" }) {
-        let Some(cells) = cells_of(data.name) else {
-            println!("{:<15} skipped: DBMF_DATA is not set", data.name);
-            continue;
-        };
-        let bench = Bench { name: data.name, cells: &cells, floor: floor_seconds(&cells) };
+        let Some(cells) = cells_of(data.name) else { continue };
+        let bench = Bench { name: data.name, cells: &cells, floor: support::floor_seconds(&cells) };
         let (tau, candidates) = data.asso;
         for rank in data.ranks.iter().copied().map(Rank::Fixed) {
             bench.run("search", rank, FitOptions::default(), to_the_end);

@@ -21,7 +21,7 @@ impl LineHash {
     }
 }
 
-pub(super) struct Bits {
+pub(super) struct BitArray {
     /// Never empty.
     pub bytes: List<u8>,
     /// The bits that a membership sets.
@@ -40,7 +40,7 @@ pub(super) fn fill_for(rate: f64) -> f64 {
     libm::pow(rate, 1.0 / f64::from(probes_for(rate)))
 }
 
-impl Bits {
+impl BitArray {
     /// An empty array that is expected to reach `rate` at `memberships`.
     pub fn new(heap: &Heap, rate: f64, memberships: u64) -> Result<Self> {
         let probes = probes_for(rate);

@@ -1,6 +1,6 @@
 //! The exported form of a filter, in the same checksummed frames as a snapshot.
 
-use super::bits::Bits;
+use super::bits::BitArray;
 use super::{Bloom, MAX_BLOOM_RATE, MIN_BLOOM_RATE};
 use crate::error::{Error, Result};
 use crate::memory::{Heap, List, Memory};
@@ -60,6 +60,6 @@ impl Bloom {
             return Err(Error::Corrupt("the filter's rate, probes or length is out of range"));
         }
         let set = bytes.iter().map(|byte: &u8| u64::from(byte.count_ones())).sum();
-        Ok(Self { bits: Bits { bytes, probes, set }, factors, rate, memberships, events })
+        Ok(Self { bits: BitArray { bytes, probes, set }, factors, rate, memberships, events })
     }
 }

@@ -1,6 +1,6 @@
 //! The questions that a filter answers.
 
-use super::bits::{Bits, LineHash};
+use super::bits::{BitArray, LineHash};
 use crate::memory::List;
 use crate::state::{Id, Side};
 
@@ -14,7 +14,7 @@ pub const MAX_BLOOM_RATE: f64 = 0.5;
 /// [`Model::bloom`](crate::Model::bloom) lends one that follows its model. [`Bloom::load`] makes one from a blob, which
 /// needs neither the model nor the data. Questions never allocate, and any number of threads may ask at once.
 pub struct Bloom {
-    pub(super) bits: Bits,
+    pub(super) bits: BitArray,
     /// The ids of the living factors, rising.
     pub(super) factors: List<u64>,
     pub(super) rate: f64,

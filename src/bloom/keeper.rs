@@ -1,6 +1,6 @@
 //! Keeping a filter current: joins go in as they come, and it is built afresh once it is too full or too stale.
 
-use super::bits::{Bits, LineHash, fill_for};
+use super::bits::{BitArray, LineHash, fill_for};
 use super::{Bloom, MAX_BLOOM_RATE, MIN_BLOOM_RATE};
 use crate::error::{Error, Result};
 use crate::memory::List;
@@ -45,7 +45,7 @@ impl Keeper {
             return Err(Error::InvalidArgument("the filter's false-positive rate is from 0.000001 to 0.5"));
         }
         let heap = updater.state.cells.heap();
-        let (bits, factors) = (Bits::new(heap, rate, 0)?, List::new(heap));
+        let (bits, factors) = (BitArray::new(heap, rate, 0)?, List::new(heap));
         let memberships = updater.state.cover.factors().map(|(_, factor)| members_of(factor)).sum();
         let bloom = Bloom { bits, factors, rate, memberships, events: updater.events };
         let mut keeper = Self {
@@ -159,7 +159,7 @@ impl Keeper {
         let mut room = self.bloom.memberships;
         loop {
             room += room / 4 + 4;
-            self.bloom.bits = Bits::new(state.cells.heap(), self.bloom.rate, room)?;
+            self.bloom.bits = BitArray::new(state.cells.heap(), self.bloom.rate, room)?;
             self.refill(state);
             self.sized_for = self.bloom.memberships;
             // A tiny array can come out too full by chance.

@@ -5,7 +5,7 @@ use super::table::Table;
 use crate::error::Result;
 use crate::kernels::Bits;
 use crate::memory::List;
-use crate::objective::Costs;
+use crate::objective::{Area, Costs};
 use crate::sets::set_bits;
 use crate::state::{Pair, Side};
 
@@ -17,23 +17,10 @@ pub(super) struct Count {
     pub zeros: u32,
 }
 
-/// Some cells, by kind.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub(super) struct Area {
-    pub ones: u64,
-    pub zeros: u64,
-}
-
-impl Area {
+impl Count {
     #[inline(always)]
-    pub fn add(&mut self, count: Count) {
-        self.ones += u64::from(count.ones);
-        self.zeros += u64::from(count.zeros);
-    }
-
-    /// What covering these cells saves.
-    pub fn saving(self, costs: Costs) -> i64 {
-        costs.saving(self.ones + self.zeros, self.ones)
+    fn area(self) -> Area {
+        Area { cells: u64::from(self.ones) + u64::from(self.zeros), ones: self.ones.into() }
     }
 }
 
@@ -134,8 +121,8 @@ impl Draft {
         let (mut before, mut own, mut end) = (Area::default(), Area::default(), 0);
         for &count in counts {
             let (was, is) = (self.sets[side].get(factor, count.line as usize), is_member(count));
-            before.add(if was { count } else { Count::default() });
-            own.add(if is { count } else { Count::default() });
+            before.shift(if was { count } else { Count::default() }.area(), 1);
+            own.shift(if is { count } else { Count::default() }.area(), 1);
             end = end.max(if is { count.line + 1 } else { 0 });
             if was != is {
                 self.toggle(factor, side, count.line);
@@ -143,7 +130,7 @@ impl Draft {
             }
         }
         self.covered.ones = self.covered.ones - before.ones + own.ones;
-        self.covered.zeros = self.covered.zeros - before.zeros + own.zeros;
+        self.covered.cells = self.covered.cells - before.cells + own.cells;
         self.shapes[factor].own = own;
         self.shapes[factor].end[side] = end;
         if end == 0 {
@@ -194,12 +181,12 @@ impl Draft {
     }
 
     pub fn cost(&self, matrix: &Matrix, costs: Costs) -> u64 {
-        costs.of(matrix.ones() - self.covered.ones, self.covered.zeros)
+        costs.of(matrix.ones() - self.covered.ones, self.covered.zeros())
     }
 
     /// The description length.
     pub fn bits(&self, matrix: &Matrix) -> f64 {
         let sizes = self.factors().map(|factor| self.shapes[factor].len.0.into());
-        matrix.totals(self.covered.ones, self.covered.zeros).bits(sizes)
+        matrix.totals(self.covered.ones, self.covered.zeros()).bits(sizes)
     }
 }

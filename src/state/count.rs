@@ -1,7 +1,8 @@
 //! Following one cell that is set or cleared: a few additions, whatever the size of the factors.
 
-use super::{Cell, Cover, Pair, Side, Tally};
+use super::{Cell, Cover, Pair, Side};
 use crate::kernels::{Bits, prefetch};
+use crate::objective::Area;
 
 impl Cover {
     /// Counts a cell that has become 1 (`step` 1) or 0 (-1). Returns whether it is uncovered and one of its lines now
@@ -53,7 +54,7 @@ impl Cover {
             );
             return stirred;
         }
-        let one = Tally { cells: 0, ones: 1 };
+        let one = Area { cells: 0, ones: 1 };
         self.covered.shift(one, step);
         if covers == 1 {
             let factor = &mut factors[last];

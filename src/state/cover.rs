@@ -2,11 +2,11 @@
 
 use super::flip::Survey;
 use super::masks::Masks;
-use super::{Cell, Cells, Factor, Pair, Rule, Side, Tally};
+use super::{Cell, Cells, Factor, Pair, Rule, Side};
 use crate::error::{Error, Result};
 use crate::kernels::{Bits, Kernel, Lanes};
 use crate::memory::List;
-use crate::objective::{Costs, Totals};
+use crate::objective::{Area, Costs, Totals};
 use crate::sets::{Marks, SlotSet};
 
 /// Factors by index. An index is a bit in the lines' masks, and is used again once its factor has gone.
@@ -54,7 +54,7 @@ pub(super) struct Lines {
 pub(crate) struct Cover {
     pub(super) factors: Factors,
     pub(super) lines: Pair<Lines>,
-    pub(super) covered: Tally,
+    pub(super) covered: Area,
     pub(super) survey: Survey,
     pub(super) costs: Costs,
     /// Whether some factor may have an empty side.
@@ -84,7 +84,7 @@ impl Cover {
         let mut cover = Self {
             factors: Factors(List::new(heap)),
             lines,
-            covered: Tally::default(),
+            covered: Area::default(),
             survey: Survey::new(heap),
             costs,
             any_hollow: false,
@@ -162,7 +162,7 @@ impl Cover {
 
     #[inline]
     pub fn extra(&self) -> u64 {
-        self.covered.cells - self.covered.ones
+        self.covered.zeros()
     }
 
     #[inline]

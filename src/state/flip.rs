@@ -3,11 +3,11 @@
 //! A flip first surveys the line: where its 1s are, and where its other factors cover it once or more. The flipped
 //! factor's own scores follow from that, and so do those of the factors that it overlaps.
 
-use super::{Cells, Cover, Factor, Half, Side, Tally};
+use super::{Cells, Cover, Factor, Half, Side};
 use crate::error::Result;
 use crate::kernels::{Bits, add_where};
 use crate::memory::{Heap, List};
-use crate::objective::Costs;
+use crate::objective::{Area, Costs};
 use crate::sets::{IndexSet, Marks, Stored, bit, set_bits};
 
 /// Stands for the index of a factor that is not in the cover.
@@ -115,7 +115,7 @@ impl Survey {
     #[inline(always)]
     fn drain_into(&mut self, factor: &mut Factor, side: Side, step: i32, costs: Costs) -> u64 {
         let (shared, one) = (step * costs.extra as i32, step * (costs.miss + costs.extra) as i32);
-        let (mut own, mut all) = (Tally::default(), Tally::default());
+        let (mut own, mut all) = (Area::default(), Area::default());
         let half = &mut factor.halves[side.other()];
         half.move_bar(step, costs);
         let strips = self.drain(
@@ -238,7 +238,7 @@ impl Cover {
             if other == index {
                 continue;
             }
-            let (factor, mut lost) = (&mut factors[other], Tally::default());
+            let (factor, mut lost) = (&mut factors[other], Area::default());
             let half = &mut factor.halves[side.other()];
             for (word, strip) in survey.inside() {
                 let alone = strip.inside & half.members().words()[word] & !strip.covered_twice;
@@ -250,7 +250,7 @@ impl Cover {
                 across.unsettled.insert(other);
             }
             factor.own.shift(lost, -step);
-            let delta = (lost.cells - lost.ones) as i32 * zero + lost.ones as i32 * one;
+            let delta = lost.zeros() as i32 * zero + lost.ones as i32 * one;
             if factor.halves[side].add_to_member(slot as usize, delta) {
                 along.unsettled.insert(other);
             }
@@ -258,7 +258,7 @@ impl Cover {
         }
 
         // The cells that only the flipped factor covers change the error.
-        let mut fresh = Tally::default();
+        let mut fresh = Area::default();
         for (word, strip) in survey.inside() {
             let cells = strip.inside & !strip.covered;
             fresh.count(cells, strip.ones);

@@ -22,7 +22,7 @@ pub(crate) use cover::Cover;
 pub(crate) use directory::Directory;
 pub use directory::{Id, MAX_NAME_BYTES};
 pub(crate) use edit::State;
-pub(crate) use factor::{Factor, Tally};
+pub(crate) use factor::Factor;
 pub(crate) use half::{Half, Rule};
 #[cfg(feature = "bloom")]
 pub(crate) use journal::Journal;

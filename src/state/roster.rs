@@ -1,9 +1,9 @@
 //! Whole factors coming into a cover and leaving it.
 
-use super::{Cells, Cover, Factor, Half, Pair, Side, Tally};
+use super::{Cells, Cover, Factor, Half, Pair, Side};
 use crate::error::{Error, Result};
 use crate::memory::List;
-use crate::objective::Costs;
+use crate::objective::{Area, Costs};
 use crate::progress::Pulse;
 
 fn unwatched(_work: u64) -> core::result::Result<(), core::convert::Infallible> {
@@ -31,7 +31,7 @@ impl Cover {
             halves[side].resize(self.lines[side].room)?;
             self.charge(100 + u64::from(cells.slots(side)) / 8);
         }
-        Ok(Factor { halves, id: 0, version: 0, own: Tally::default(), ones: 0 })
+        Ok(Factor { halves, id: 0, version: 0, own: Area::default(), ones: 0 })
     }
 
     /// A candidate with these members, which may repeat. Fails in tiling if it covers a 0.

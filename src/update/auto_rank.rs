@@ -2,9 +2,9 @@
 
 use super::challenge::Challenge;
 use crate::error::Result;
-use crate::objective::Totals;
+use crate::objective::{Area, Totals};
 use crate::sets::set_bits;
-use crate::state::{Cover, Factor, Pair, Side, Tally};
+use crate::state::{Cover, Factor, Pair, Side};
 
 /// The work of weighing one factor in bits.
 const LENGTH_WORK: u64 = 200;
@@ -38,7 +38,7 @@ impl Challenge<'_> {
     }
 
     /// Whether a factor of this size, which alone covers `own`, earns its place in the description `without`.
-    pub(super) fn pays(&mut self, without: Totals, size: Pair<u32>, own: Tally) -> bool {
+    pub(super) fn pays(&mut self, without: Totals, size: Pair<u32>, own: Area) -> bool {
         self.cover.charge(2 * LENGTH_WORK + self.cover.rank() as u64);
         let strongest = self.cover.factors().map(|(_, factor)| factor).max_by_key(|factor| factor.own.ones);
         let best = strongest.map_or(0.0, |factor| bits_saved(self.totals_without(factor), factor.size(), factor.own));
@@ -86,7 +86,7 @@ impl Challenge<'_> {
 }
 
 /// How much shorter the description `without` gets with a factor.
-fn bits_saved(without: Totals, Pair([rows, columns]): Pair<u32>, own: Tally) -> f64 {
+fn bits_saved(without: Totals, Pair([rows, columns]): Pair<u32>, own: Area) -> f64 {
     let with =
         Totals { covered: without.covered + own.cells, covered_ones: without.covered_ones + own.ones, ..without };
     without.error_bits() - with.error_bits() - with.factor_bits(rows, columns)

@@ -2,9 +2,10 @@
 
 use crate::error::Result;
 use crate::grow::{Seed, grow, heaviest_line, random_line};
+use crate::objective::Area;
 use crate::options::Rank;
 use crate::random::Random;
-use crate::state::{Cell, Cells, Cover, Pair, Side, Tally};
+use crate::state::{Cell, Cells, Cover, Pair, Side};
 
 /// Below this many 1s, factors are small enough for every challenge to try doing without one. Above, ever fewer do.
 const SMALL: u64 = 2048;
@@ -70,8 +71,8 @@ impl Challenge<'_> {
     }
 
     /// Whether a new factor of this size, which alone would cover `own`, is wanted.
-    fn accepts(&mut self, size: Pair<u32>, own: Tally) -> bool {
-        self.cover.costs().saving(own.cells, own.ones) > self.to_beat().max(0)
+    fn accepts(&mut self, size: Pair<u32>, own: Area) -> bool {
+        own.saving(self.cover.costs()) > self.to_beat().max(0)
             && (!self.is_automatic() || self.pays(self.cover.totals(self.cells), size, own))
     }
 
@@ -80,7 +81,7 @@ impl Challenge<'_> {
         let first = Side::BOTH[self.random.below(2) as usize];
         [first, first.other()].into_iter().find_map(|side| {
             let (slot, missed) = heaviest_line(self.cover, self.cells, side)?;
-            let own = Tally { cells: missed.into(), ones: missed.into() };
+            let own = Area { cells: missed.into(), ones: missed.into() };
             self.accepts(Pair::facing(side, 1, missed), own).then_some(Seed::whole(side, slot))
         })
     }

@@ -1,20 +1,11 @@
 //! The published figures, on the public data sets in `DBMF_DATA`.
 
-use std::path::Path;
-
 use dbmf::{FitOptions, Method, Model, Options, Rank};
 
 use crate::data::fitted;
 
 fn fit_file(name: &str, rank: impl Into<Rank>, how: FitOptions) -> Option<Model> {
-    let Some(folder) = std::env::var_os("DBMF_DATA") else {
-        eprintln!("skipped {name}: DBMF_DATA is not set");
-        return None;
-    };
-    let text = std::fs::read_to_string(Path::new(&folder).join(format!("{name}.tsv"))).unwrap();
-    let pairs = text.lines().map(|line| line.split_once('\t').unwrap());
-    let cells: Vec<_> = pairs.map(|(row, column)| (row.parse().unwrap(), column.parse().unwrap())).collect();
-    Some(fitted(&cells, Options::new(rank), how))
+    Some(fitted(&dbmf_planted::data_set(name)?, Options::new(rank), how))
 }
 
 #[test]

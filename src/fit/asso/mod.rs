@@ -154,7 +154,7 @@ impl<'a> Greedy<'a> {
         let is_worth_a_shift = |lines: u64, rise: i64, count_work: u64| {
             has_room && (strips * (lines + 64)) as f64 * gain < 4.0 * count_work as f64 * gain.min(rise as f64)
         };
-        tally.beat(self.update_ceilings(own.zeros, is_worth_a_shift)?)?;
+        tally.beat(self.update_ceilings(own.zeros(), is_worth_a_shift)?)?;
         self.shift_ceilings(tally, draft, factor)
     }
 

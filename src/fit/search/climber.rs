@@ -11,7 +11,7 @@ use crate::state::{Pair, Side};
 
 /// Which lines a revision makes members.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Rule {
+pub(super) enum Admission {
     /// Those that gain.
     Gainers,
     /// Also those that neither gain nor lose. That costs nothing, and may let them leave another factor.
@@ -46,16 +46,16 @@ impl<'t, 'a, 'w> Climber<'t, 'a, 'w> {
     }
 
     /// Chooses the members on one side of a factor anew, and notes which factors that may have unsettled.
-    pub fn revise(&mut self, factor: usize, side: Side, rule: Rule) -> Result<()> {
+    pub fn revise(&mut self, factor: usize, side: Side, rule: Admission) -> Result<()> {
         let Self { tally, draft, unsettled, given, costs } = self;
         given.set(draft.members(factor, side.other()));
         Side::BOTH.into_iter().try_for_each(|side| unsettled[side].resize(draft.masks[side].stride(), 0))?;
         let mut bar = Bar::of(*costs);
         let price = i64::from(bar.miss.min(bar.extra));
         bar.slack = match rule {
-            Rule::Gainers | Rule::Nobody => 0,
-            Rule::Ties => 1,
-            Rule::Noisy { heat, .. } => heat * (given.len() as u32).isqrt() / 256 + 1,
+            Admission::Gainers | Admission::Nobody => 0,
+            Admission::Ties => 1,
+            Admission::Noisy { heat, .. } => heat * (given.len() as u32).isqrt() / 256 + 1,
         };
         tally.beat(u64::from(draft.shapes[factor].end[side.other()]) / 64)?;
         let counts = tally.count(Question { side, given, draft, factor: Some(factor), bar })?;
@@ -68,9 +68,9 @@ impl<'t, 'a, 'w> Climber<'t, 'a, 'w> {
             flips += 1;
         };
         match rule {
-            Rule::Gainers => draft.revise(factor, side, counts, |count| bar.gain(count) > 0, flipped),
-            Rule::Ties => draft.revise(factor, side, counts, |count| bar.gain(count) >= 0, flipped),
-            Rule::Noisy { heat, seed } => {
+            Admission::Gainers => draft.revise(factor, side, counts, |count| bar.gain(count) > 0, flipped),
+            Admission::Ties => draft.revise(factor, side, counts, |count| bar.gain(count) >= 0, flipped),
+            Admission::Noisy { heat, seed } => {
                 let is_member = |count: Count| {
                     let random = mix(seed ^ u64::from(count.line));
                     let noise = i64::from(random as u8) - i64::from((random >> 8) as u8);
@@ -80,24 +80,24 @@ impl<'t, 'a, 'w> Climber<'t, 'a, 'w> {
                 };
                 draft.revise(factor, side, counts, is_member, flipped);
             }
-            Rule::Nobody => draft.revise(factor, side, counts, |_| false, flipped),
+            Admission::Nobody => draft.revise(factor, side, counts, |_| false, flipped),
         }
         if flips > 0 {
             given.iter().for_each(|&line| unsettle(&mut unsettled[side], draft.masks[side.other()].row(line as usize)));
             unsettled[side.other()][factor / 64] |= 1 << (factor % 64);
         }
         unsettled[side][factor / 64] &= !(1 << (factor % 64));
-        unsettled[side][factor / 64] |= u64::from(rule != Rule::Gainers) << (factor % 64);
+        unsettled[side][factor / 64] |= u64::from(rule != Admission::Gainers) << (factor % 64);
         tally.beat(8 * flips + 2 * (tally.answer().len() + given.len()) as u64)
     }
 
     pub fn remove(&mut self, factor: usize) -> Result<()> {
         let Pair([rows, columns]) = self.draft.shapes[factor].len;
-        self.revise(factor, if rows > columns { Side::Rows } else { Side::Columns }, Rule::Nobody)
+        self.revise(factor, if rows > columns { Side::Rows } else { Side::Columns }, Admission::Nobody)
     }
 
     /// Revises each unsettled side of each factor, and says whether there was any.
-    pub fn sweep(&mut self, mut rule: impl FnMut() -> Rule) -> Result<bool> {
+    pub fn sweep(&mut self, mut rule: impl FnMut() -> Admission) -> Result<bool> {
         let mut revised = false;
         for factor in 0..self.draft.places() {
             for side in Side::BOTH {

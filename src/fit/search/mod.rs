@@ -11,7 +11,7 @@ use super::{Best, Goal};
 use crate::error::{Error, Result};
 use crate::random::Random;
 use crate::state::Side;
-use climber::{Climber, Rule};
+use climber::{Admission, Climber};
 use sprout::{Care, Sprouter};
 
 /// The default budget: this much for each 1, counting `FEW_ONES` more so that tiny data gets a fair try.
@@ -21,7 +21,7 @@ const FEW_ONES: u64 = 4096;
 const PATIENCE: u64 = 1 << 28;
 /// Annealing starts short, so that a small budget gains from it, and grows by half each round.
 const SWEEPS: core::ops::Range<u32> = 8..40;
-/// The range of the first sweep's heat (see `Rule::Noisy`).
+/// The range of the first sweep's heat (see `Admission::Noisy`).
 const HEAT: core::ops::Range<u32> = 150..650;
 /// A descent has stalled once it has gone without improving for this many times the work that it took to get there.
 const STALL: u64 = 2;
@@ -87,7 +87,7 @@ impl Search<'_, '_, '_, '_> {
         self.settle_and_judge(f64::INFINITY)?;
         // No further factor takes back a covered 0. Where those make most of the cost, a start without any may win.
         let draft = &self.climber.draft;
-        if 2 * self.goal.costs.of(0, draft.covered.zeros) > draft.cost(self.climber.tally.matrix, self.goal.costs) {
+        if 2 * self.goal.costs.of(0, draft.covered.zeros()) > draft.cost(self.climber.tally.matrix, self.goal.costs) {
             self.climber.restore(&Draft::new(self.climber.tally.matrix)?)?;
             self.fill(Care::Thorough, true)?;
             self.settle_and_judge(0.0)?;
@@ -150,7 +150,7 @@ impl Search<'_, '_, '_, '_> {
     /// Settles the draft and goes on from it if its score is at most `tolerance` worse, or else goes back.
     fn settle_and_judge(&mut self, tolerance: f64) -> Result<()> {
         let (aim, mut score) = (self.accepted_score + tolerance, self.offer()?);
-        while self.climber.sweep(|| Rule::Gainers)? {
+        while self.climber.sweep(|| Admission::Gainers)? {
             let before = core::mem::replace(&mut score, self.offer()?);
             // Sweeps gain less and less, so most failures show after one or two.
             if score - 2.0 * (before - score).max(0.0) > aim {
@@ -190,7 +190,7 @@ impl Search<'_, '_, '_, '_> {
         let heat = HEAT.start + self.random.below(HEAT.len() as u64) as u32;
         self.climber.unsettle_all();
         for left in (1..=sweeps).rev() {
-            self.climber.sweep(|| Rule::Noisy { heat: heat * left / sweeps, seed: self.random.word() })?;
+            self.climber.sweep(|| Admission::Noisy { heat: heat * left / sweeps, seed: self.random.word() })?;
             self.offer()?;
         }
         let tolerance = self.tolerance();
@@ -226,8 +226,8 @@ impl Search<'_, '_, '_, '_> {
             // Where settling costs far more than a seed, it is worth looking through many first.
             let allowance = self.random.below(self.trial_work);
             let added = self.sprouter.add_factor(&mut self.climber, &mut self.random, allowance)?;
-            self.sweep_if(takes_ties, Rule::Ties)?;
-            self.sweep_if(sweeps_between, Rule::Gainers)?;
+            self.sweep_if(takes_ties, Admission::Ties)?;
+            self.sweep_if(sweeps_between, Admission::Gainers)?;
             let others = self.climber.draft.factors().filter(|&factor| Some(factor) != added);
             let weakest = others.min_by_key(|&factor| self.climber.worth(factor));
             if let Some(factor) = weakest.filter(|_| self.climber.draft.rank() > self.goal.rank) {
@@ -235,13 +235,13 @@ impl Search<'_, '_, '_, '_> {
             }
         } else {
             self.remove_some(count, among)?;
-            self.sweep_if(sweeps_between, Rule::Gainers)?;
+            self.sweep_if(sweeps_between, Admission::Gainers)?;
             self.fill(care, false)?;
             if self.offer()? == self.accepted_score {
                 // Most likely the same factors again.
                 return self.climber.restore(&self.accepted);
             }
-            self.sweep_if(takes_ties, Rule::Ties)?;
+            self.sweep_if(takes_ties, Admission::Ties)?;
         }
         self.settle_and_judge(tolerance)
     }
@@ -252,18 +252,18 @@ impl Search<'_, '_, '_, '_> {
         // The second sweep sees what each factor is worth once all have taken their ties.
         for _ in 0..2 {
             self.climber.unsettle_all();
-            self.climber.sweep(|| Rule::Ties)?;
+            self.climber.sweep(|| Admission::Ties)?;
         }
         for factor in 0..self.climber.draft.places() {
             if self.climber.worth(factor) == 0 {
-                self.climber.revise(factor, Side::Rows, Rule::Gainers)?;
+                self.climber.revise(factor, Side::Rows, Admission::Gainers)?;
             }
         }
         self.fill(Care::Thorough, false)?;
         self.settle_and_judge(0.0)
     }
 
-    fn sweep_if(&mut self, wanted: bool, rule: Rule) -> Result<()> {
+    fn sweep_if(&mut self, wanted: bool, rule: Admission) -> Result<()> {
         if wanted { self.climber.sweep(|| rule).map(drop) } else { Ok(()) }
     }
 

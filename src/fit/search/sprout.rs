@@ -1,6 +1,6 @@
 //! New factors: best responses, taken in turn by the two sides, from a few seed lines.
 
-use super::climber::{Climber, Rule};
+use super::climber::{Admission, Climber};
 use crate::error::Result;
 use crate::fit::buffer::Buffer;
 use crate::fit::matrix::Matrix;
@@ -101,7 +101,7 @@ impl Sprouter {
             return Ok(None);
         }
         let factor = climber.draft.start(self.best_side, &self.best)?;
-        climber.revise(factor, self.best_side.other(), Rule::Gainers)?;
+        climber.revise(factor, self.best_side.other(), Admission::Gainers)?;
         climber.unsettle(factor);
         Ok(Some(factor))
     }
