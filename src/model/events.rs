@@ -35,14 +35,10 @@ const NO_SLOT: u32 = u32::MAX;
 const UNKNOWN: Slots = Pair([NO_SLOT; 2]);
 
 /// Events whose memory is loaded together, so that their cache misses overlap.
-const WINDOW: usize = 64;
-/// How many events ahead the sets and scores are loaded.
-const LEAD: usize = 4;
+const WINDOW: usize = 32;
 
 /// With fewer 1s than this a model sits in the cache, and looking ahead only costs time.
 const CACHED_ONES: u64 = 1 << 16;
-/// The same for the scores, which grow with the lines.
-const CACHED_LINES: u32 = 1 << 14;
 
 impl Model {
     /// Sets a cell to 1, making its lines if they are new. Returns false, with nothing changed, if it was 1.
@@ -87,19 +83,11 @@ impl Model {
     fn apply_window(&mut self, events: &[Event<'_>], batch: &mut Batch) -> Result<()> {
         let state = &self.updater.state;
         let (generation, mut slots) = (state.generation, [UNKNOWN; WINDOW]);
-        let looks_ahead = state.cells.ones() >= CACHED_ONES;
-        if looks_ahead {
-            events.iter().zip(&mut slots).for_each(|(event, slots)| find_lines(state, event, slots));
+        if state.cells.ones() >= CACHED_ONES {
+            look_ahead(state, events, &mut slots);
         }
-        let mut prepared = 0;
-        for (index, event) in events.iter().enumerate() {
-            let state = &self.updater.state;
-            let current = state.generation == generation;
-            while looks_ahead && current && prepared < events.len().min(index + LEAD) {
-                prepare_cell(state, &events[prepared], &mut slots[prepared]);
-                prepared += 1;
-            }
-            let known = if current { slots[index] } else { UNKNOWN };
+        for (event, &known) in events.iter().zip(&slots) {
+            let known = if self.updater.state.generation == generation { known } else { UNKNOWN };
             batch.changed += usize::from(self.update_at(event, known)?);
             batch.applied += 1;
         }
@@ -144,41 +132,34 @@ impl Model {
     }
 }
 
-/// Looks up those of an event's lines that have no slot yet, and starts loading them.
-#[inline(always)]
-fn find_lines(state: &State, event: &Event<'_>, slots: &mut Slots) {
-    let (Event::Add(row, column) | Event::Remove(row, column)) = event else { return };
-    Side::each(
-        #[inline(always)]
-        |side| {
-            if slots[side] == NO_SLOT
-                && let Some(slot) = state.find(side, *Pair([row, column])[side])
-            {
-                slots[side] = slot;
-                state.cells.prefetch_line(side, slot);
-                state.cover.prefetch_line(side, slot);
-            }
-        },
-    );
-}
-
-/// Starts loading what an event's lines point to. It runs shortly before the event, when most new lines have their
-/// slots and their factors.
-#[inline(never)]
-fn prepare_cell(state: &State, event: &Event<'_>, slots: &mut Slots) {
-    find_lines(state, event, slots);
-    // A new line most often takes the next slot.
-    let cell = Pair::from_fn(|side| slots[side].min(state.cells.slots(side)));
-    Side::each(
-        #[inline(always)]
-        |side| {
-            if slots[side] != NO_SLOT {
-                state.cells.line(side, cell[side]).prefetch(cell[side.other()]);
-            }
-        },
-    );
-    let many_lines = state.cells.slots(Side::Rows) + state.cells.slots(Side::Columns) >= CACHED_LINES;
-    if many_lines && slots[Side::Rows] != NO_SLOT && slots[Side::Columns] != NO_SLOT {
-        state.cover.prefetch_scores(cell);
+/// Looks up the events' lines and starts loading what they will touch: first the lines, then what those point to.
+fn look_ahead(state: &State, events: &[Event<'_>], slots: &mut [Slots]) {
+    for (event, found) in events.iter().zip(&mut *slots) {
+        let (Event::Add(row, column) | Event::Remove(row, column)) = event else { continue };
+        Side::each(
+            #[inline(always)]
+            |side| {
+                if let Some(slot) = state.find(side, *Pair([row, column])[side]) {
+                    found[side] = slot;
+                    state.cells.prefetch_line(side, slot);
+                    state.cover.prefetch_line(side, slot);
+                }
+            },
+        );
+    }
+    for &cell in &*slots {
+        Side::each(
+            #[inline(always)]
+            |side| {
+                if cell[side] != NO_SLOT {
+                    // A new line most often takes the next slot.
+                    let crossing = cell[side.other()].min(state.cells.slots(side.other()));
+                    state.cells.line(side, cell[side]).prefetch(crossing);
+                }
+            },
+        );
+        if cell[Side::Rows] != NO_SLOT && cell[Side::Columns] != NO_SLOT {
+            state.cover.prefetch_scores(cell);
+        }
     }
 }

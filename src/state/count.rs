@@ -77,15 +77,13 @@ impl Cover {
         prefetch(self.lines[side].missed.as_flattened().get(slot as usize));
     }
 
-    /// Starts loading the scores that a change of this cell would move, if it is uncovered.
+    /// Starts loading the scores that a change of this cell would move, in the first factor of each of its lines.
     #[inline(always)]
     pub fn prefetch_scores(&self, cell: Cell) {
-        let masks = Pair::from_fn(|side| self.lines[side].masks.word(cell[side] as usize, 0));
-        let common = masks[Side::Rows] & masks[Side::Columns];
         Side::each(
             #[inline(always)]
             |side| {
-                for index in Bits(if common == 0 { masks[side.other()] } else { common & common.wrapping_neg() }) {
+                if let Some(index) = Bits(self.lines[side.other()].masks.word(cell[side.other()] as usize, 0)).next() {
                     self.factors[index].halves[side].prefetch(cell[side]);
                 }
             },
