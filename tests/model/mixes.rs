@@ -15,6 +15,21 @@ fn every_mix_agrees_with_the_twin() {
     }
 }
 
+/// In a matrix that is nearly empty, most words of 64 lines are off the queue, so one that is missed shows.
+#[test]
+fn every_mix_agrees_with_the_twin_on_a_wide_sparse_matrix() {
+    for seed in seeds(30) {
+        let mut script = Script::from_bytes(&[&[8, 8], &random_bytes(seed + 1000, 100)[..]].concat());
+        let diagonal = (0..script.size[0]).map(|line| Change::Add([line, line]));
+        let refined = |step| [step, Step::Reload, Step::Refine { budget: None }];
+        let steps = script.steps.into_iter().flat_map(refined);
+        script.steps = [Step::Events(diagonal.collect())].into_iter().chain(steps).collect();
+        let mut trial = Trial::new(script.size, script.options, Kernel::best(), 0..0);
+        script.steps.iter().for_each(|step| trial.step(step));
+        trial.recount();
+    }
+}
+
 #[test]
 fn events_that_change_no_cell_leave_the_snapshot_as_it_is() {
     for seed in seeds(20) {

@@ -174,9 +174,13 @@ impl Dice<'_> {
                 Step::SetOptions(*options)
             }
             25..28 => {
-                let factors = self.factors(options.rank.most());
+                let mut factors = self.factors(options.rank.most());
                 if self.below(4) > 0 {
                     steps.push(Step::Events(factors.iter().flat_map(cells_of).map(Change::Add).collect()));
+                }
+                // A stray member, far from the rest, is easily left off the queue.
+                if let (Some(first), side @ 0..2) = (factors.first_mut(), self.below(4)) {
+                    first[side].insert(self.below(self.size[side]));
                 }
                 Step::SetFactors(factors)
             }
