@@ -17,11 +17,15 @@ const CHALLENGE_RATE: i64 = 4;
 /// The same under an automatic rank, where challenges also decide on births and deaths.
 const AUTO_CHALLENGE_RATE: i64 = 64;
 /// An event earns about this over the square root of the 1s for both: small models are cheap to get right.
-const YOUTH: i64 = 5000;
+const YOUTH: i64 = 3000;
+/// An uncovered 1 earns challenges about this times the odds against one, up to a limit: where the factors explain
+/// nearly everything, a run of such 1s is a new group.
+const SURPRISE: u64 = 8;
+const MOST_SURPRISE: u64 = 384;
 /// Moving factors leave room for new ones, so challenges also get this percentage of the work spent settling.
 const MOTION_PERCENT: u64 = 75;
 /// What a challenge earns for each missed 1's worth of cost that it saves.
-const REWARD: u64 = 100;
+const REWARD: u64 = 150;
 /// The most that rewards can pile up to.
 const CHALLENGE_SAVINGS: i64 = 1 << 20;
 
@@ -52,13 +56,13 @@ impl Adaptive {
         Some(Self { random: Random(random), settle_credit: credit(settle)?, challenge_credit: credit(challenge)? })
     }
 
-    /// `added` is the cell that the event set, if it did.
+    /// `uncovered` is the cell that the event set, if it did and no factor covered it.
     #[inline(always)]
-    pub fn after_event(&mut self, state: &mut State, cursor: &mut Cursor, options: &Options, added: Option<Cell>) {
+    pub fn after_event(&mut self, state: &mut State, cursor: &mut Cursor, options: &Options, uncovered: Option<Cell>) {
         let (effort, youth) = (i64::from(options.effort), YOUTH >> ((state.cells.ones() | 1).ilog2() / 2));
         let rate = if matches!(options.rank, Rank::Auto { .. }) { AUTO_CHALLENGE_RATE } else { CHALLENGE_RATE };
         self.settle_credit = (self.settle_credit + (SETTLE_RATE + youth) * effort).min(SETTLE_SAVINGS * effort);
-        self.challenge_credit += (rate + youth) * effort;
+        self.challenge_credit += (rate + youth + uncovered.map_or(0, |_| surprise(state))) * effort;
 
         let (start, budget) = (state.cover.work, self.settle_credit.max(0) as u64 / PERCENT);
         let settled = budget > 0 && cursor.settle_within(&mut state.cover, &state.cells, budget);
@@ -70,16 +74,16 @@ impl Adaptive {
             self.challenge_credit = book(self.challenge_credit, work.saturating_mul(share), 0);
         }
         if self.challenge_credit > 0 {
-            self.challenge(state, options, added, settled);
+            self.challenge(state, options, uncovered, settled);
         }
     }
 
     #[inline(never)]
-    fn challenge(&mut self, state: &mut State, options: &Options, added: Option<Cell>, settled: bool) {
+    fn challenge(&mut self, state: &mut State, options: &Options, uncovered: Option<Cell>, settled: bool) {
         let State { cells, cover, .. } = state;
         let (start, cost) = (cover.work, cover.cost(cells));
         cover.drop_hollow(cells);
-        let outcome = Challenge { cover, cells, rank: options.rank, random: &mut self.random }.run(added, settled);
+        let outcome = Challenge { cover, cells, rank: options.rank, random: &mut self.random }.run(uncovered, settled);
         let outcome = outcome.map(|fresh| fresh.map_or((), |cover| state.replace_cover(cover)));
         state.skip_if_failed(outcome);
 
@@ -88,6 +92,12 @@ impl Adaptive {
         let credit = book(self.challenge_credit, reward, state.cover.work_since(start));
         self.challenge_credit = credit.min(CHALLENGE_SAVINGS * i64::from(options.effort));
     }
+}
+
+#[inline(always)]
+fn surprise(State { cells, cover, .. }: &State) -> i64 {
+    let missed = cover.missed(cells);
+    (((cells.ones() - missed) * SURPRISE) >> (missed | 1).ilog2()).min(MOST_SURPRISE) as i64
 }
 
 /// The credit after earning `hundredths` and doing `work`.

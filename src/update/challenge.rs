@@ -29,6 +29,8 @@ impl Challenge<'_> {
             }
         } else if settled && self.random.below(1 + self.cells.ones() / SMALL) == 0 {
             self.try_replacing()?;
+        } else {
+            self.try_joining_slices()?;
         }
         // Several in a row while they only fill vacancies, so that a high rank is soon in use.
         for _ in 0..4 {

@@ -5,6 +5,7 @@ use super::challenge::Challenge;
 use crate::error::Result;
 use crate::grow::grow;
 use crate::memory::List;
+use crate::sets::set_bits;
 use crate::state::Side;
 
 impl Challenge<'_> {
@@ -17,12 +18,22 @@ impl Challenge<'_> {
     /// Takes a factor out of a settled cover and lets the others grow into its cells, which joins a group that was
     /// found in parts. All is undone unless `keep` then agrees.
     pub(super) fn try_without(&mut self, index: usize, keep: impl FnOnce(&mut Self) -> Result<bool>) -> Result<()> {
+        self.try_handing_over(index, None, keep)
+    }
+
+    /// The same, but with an `heir`, only that half of that factor grows, and the cover need not be settled.
+    fn try_handing_over(
+        &mut self,
+        index: usize,
+        heir: Option<Cursor>,
+        keep: impl FnOnce(&mut Self) -> Result<bool>,
+    ) -> Result<()> {
         let (factor, mut log) = (self.cover.detach(self.cells, index), List::new(self.cells.heap()));
         // More flips than this are no longer a merge, and would make the worst case long.
         let most = factor.len(Side::Rows) as usize + factor.len(Side::Columns) as usize;
-        let (mut cursor, mut logged) = (Cursor::START, Ok(()));
+        let (mut cursor, mut logged) = (heir.unwrap_or(Cursor::START), Ok(()));
         cursor.settle(self.cover, self.cells, |_, flip| {
-            log.len() < most && {
+            log.len() < most && heir.is_none_or(|heir| (heir.index, heir.side) == (flip.index, flip.side)) && {
                 logged = log.push(flip);
                 logged.is_ok()
             }
@@ -34,6 +45,35 @@ impl Challenge<'_> {
         }
         self.cover.drop_hollow(self.cells);
         kept.map(drop)
+    }
+
+    /// Two factors with nearly the same rows, or columns, are slices of one group. No flip joins them, since neither
+    /// gains from cells that the other covers. This hands one over to the other, if that costs next to nothing,
+    /// and so frees a place.
+    pub(super) fn try_joining_slices(&mut self) -> Result<()> {
+        let any = self.random.below(self.cover.rank() as u64) as usize;
+        let Some((index, _)) = self.cover.factors().nth(any) else { return Ok(()) };
+        let Some(heir) = self.sibling_of(index) else { return Ok(()) };
+        let (cost, worth) = (self.cover.cost(self.cells), self.cover.factor(index).worth(self.cover.costs()));
+        let weakest = self.cover.weakest().map_or(0, |(_, factor)| factor.worth(self.cover.costs()));
+        let allowed = weakest.min(worth / 16).max(0) as u64;
+        self.try_handing_over(index, Some(heir), |this| Ok(this.cover.cost(this.cells) <= cost + allowed))
+    }
+
+    /// A factor whose long side is nearly that of the factor at `index`, and the side on which it would grow.
+    fn sibling_of(&mut self, index: usize) -> Option<Cursor> {
+        let factor = self.cover.factor(index);
+        let side = if factor.len(Side::Rows) >= factor.len(Side::Columns) { Side::Rows } else { Side::Columns };
+        let (members, len) = (factor.halves[side].members(), factor.len(side));
+        let first = members.iter().next()?;
+        let sibling = set_bits(self.cover.mask(side, first)).find(|&other| {
+            let others = self.cover.factor(other).halves[side].members();
+            other != index
+                && others.len().abs_diff(len) <= len / 8
+                && members.iter().take(16).all(|slot| others.contains(slot))
+        });
+        self.cover.charge(self.cover.rank() as u64 * 4);
+        sibling.map(|index| Cursor { side: side.other(), index })
     }
 
     /// Under a fixed rank: does without a suspect if a newcomer in its place then makes the cost lower.

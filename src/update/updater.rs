@@ -31,11 +31,13 @@ impl Updater {
         if self.state.cells.contains(cell) {
             return Ok(false);
         }
+        let missed = self.state.cover.missed(&self.state.cells);
         let extensible = self.state.set(cell)?;
+        let uncovered = self.state.cover.missed(&self.state.cells) > missed;
         if extensible && self.options.policy == Policy::Online {
             online::extend(&mut self.state.cover, &self.state.cells, cell);
         }
-        self.after_event(Some(cell));
+        self.after_event(uncovered.then_some(cell));
         if self.options.refine_every != 0 {
             self.additions += 1;
             if self.additions >= self.options.refine_every {
@@ -63,11 +65,11 @@ impl Updater {
     }
 
     #[inline(always)]
-    fn after_event(&mut self, added: Option<Cell>) {
+    fn after_event(&mut self, uncovered: Option<Cell>) {
         self.events += 1;
         self.state.tidy();
         if self.options.policy == Policy::Adaptive {
-            self.adaptive.after_event(&mut self.state, &mut self.cursor, &self.options, added);
+            self.adaptive.after_event(&mut self.state, &mut self.cursor, &self.options, uncovered);
             self.state.tidy();
         }
     }
