@@ -35,10 +35,12 @@ const NO_SLOT: u32 = u32::MAX;
 const UNKNOWN: Slots = Pair([NO_SLOT; 2]);
 
 /// Events whose memory is loaded together, so that their cache misses overlap.
-const WINDOW: usize = 32;
+const WINDOW: usize = 64;
 
 /// With fewer 1s than this a model sits in the cache, and looking ahead only costs time.
 const CACHED_ONES: u64 = 1 << 16;
+/// The same for the directory of one side.
+const CACHED_LINES: u32 = 1 << 13;
 
 impl Model {
     /// Sets a cell to 1, making its lines if they are new. Returns false, with nothing changed, if it was 1.
@@ -132,8 +134,22 @@ impl Model {
     }
 }
 
-/// Looks up the events' lines and starts loading what they will touch: first the lines, then what those point to.
+/// Looks up the events' lines and starts loading what they will touch: their entries in the directory, then
+/// the lines, then what those point to.
 fn look_ahead(state: &State, events: &[Event<'_>], slots: &mut [Slots]) {
+    Side::each(
+        #[inline(always)]
+        |side| {
+            let directory = state.cells.directory(side);
+            if directory.len() >= CACHED_LINES {
+                for event in events {
+                    if let Event::Add(row, column) | Event::Remove(row, column) = event {
+                        directory.prefetch(*Pair([row, column])[side]);
+                    }
+                }
+            }
+        },
+    );
     for (event, found) in events.iter().zip(&mut *slots) {
         let (Event::Add(row, column) | Event::Remove(row, column)) = event else { continue };
         Side::each(
@@ -154,7 +170,7 @@ fn look_ahead(state: &State, events: &[Event<'_>], slots: &mut [Slots]) {
                 if cell[side] != NO_SLOT {
                     // A new line most often takes the next slot.
                     let crossing = cell[side.other()].min(state.cells.slots(side.other()));
-                    state.cells.line(side, cell[side]).prefetch(crossing);
+                    state.cells.line(side, cell[side]).prefetch(crossing, side == Side::Rows);
                 }
             },
         );

@@ -122,15 +122,19 @@ impl IndexSet {
         }
     }
 
-    /// Starts loading the memory that a lookup of `slot` would read.
+    /// Starts loading the memory that inserting `slot` would touch and, if `searched`, that a lookup would read.
     #[inline(always)]
-    pub fn prefetch(&self, slot: u32) {
+    pub fn prefetch(&self, slot: u32, searched: bool) {
         match self {
             Self::Inline { .. } => {}
-            Self::Short { len, slots } => {
-                let len = *len as usize;
-                [0, len / 3, len - len / 3, len].into_iter().for_each(|at| prefetch(slots.get(at)));
+            Self::Short { slots, .. } if searched => {
+                for step in slots.as_chunks::<SHORT_STEP>().0 {
+                    prefetch(step.first());
+                    prefetch(step.get(SHORT_STEP / 2));
+                    prefetch(step.last());
+                }
             }
+            Self::Short { len, slots } => prefetch(slots.get(*len as usize)),
             Self::Table { buckets, .. } => cuckoo::prefetch_homes(buckets, slot),
             Self::Bitmap { words, .. } => prefetch(words.get(slot as usize / 64)),
         }

@@ -6,6 +6,7 @@ use foldhash::fast::FixedState;
 use hashbrown::HashTable;
 
 use crate::error::{Error, Result};
+use crate::kernels::prefetch;
 use crate::memory::{Block, Heap, List};
 use crate::sets::SlotSet;
 
@@ -148,6 +149,15 @@ impl Directory {
         match id {
             Id::Key(key) => self.by_key.find(key, |_| true),
             Id::Name(name) => self.find_name(name),
+        }
+    }
+
+    /// Starts loading the entry where the search for a key begins. That hashbrown begins at the hash's low bits is its
+    /// own affair: if it changed, only the speed would.
+    #[inline(always)]
+    pub fn prefetch(&self, id: Id<'_>) {
+        if let (Id::Key(key), Table { entries, hasher }) = (id, &self.by_key) {
+            prefetch(entries.get_bucket(hasher.hash_one(key) as usize & (entries.num_buckets() - 1)));
         }
     }
 

@@ -21,6 +21,8 @@ const YOUTH: i64 = 3000;
 /// An uncovered 1 earns challenges about this times the odds against one, up to a limit: where the factors explain
 /// nearly everything, a run of such 1s is a new group.
 const SURPRISE: u64 = 8;
+/// At odds up to these, uncovered 1s are just noise.
+const USUAL_ODDS: u64 = 6;
 const MOST_SURPRISE: u64 = 384;
 /// Moving factors leave room for new ones, so challenges also get this percentage of the work spent settling.
 const MOTION_PERCENT: u64 = 75;
@@ -97,7 +99,8 @@ impl Adaptive {
 #[inline(always)]
 fn surprise(State { cells, cover, .. }: &State) -> i64 {
     let missed = cover.missed(cells);
-    (((cells.ones() - missed) * SURPRISE) >> (missed | 1).ilog2()).min(MOST_SURPRISE) as i64
+    let odds = (cells.ones() - missed) >> (missed | 1).ilog2();
+    (odds.saturating_sub(USUAL_ODDS) * SURPRISE).min(MOST_SURPRISE) as i64
 }
 
 /// The credit after earning `hundredths` and doing `work`.
