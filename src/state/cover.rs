@@ -106,7 +106,11 @@ impl Cover {
 
     /// No factors, with this cover's costs and kernel, and ids that go on from its own.
     pub fn successor(&self, cells: &Cells) -> Result<Self> {
-        Ok(Self { next_id: self.next_id, work: self.work, ..Self::new(cells, self.costs, self.kernel)? })
+        self.successor_at(cells, self.costs)
+    }
+
+    pub(super) fn successor_at(&self, cells: &Cells, costs: Costs) -> Result<Self> {
+        Ok(Self { next_id: self.next_id, work: self.work, ..Self::new(cells, costs, self.kernel)? })
     }
 
     #[inline(always)]

@@ -13,7 +13,7 @@ fn unwatched(_work: u64) -> core::result::Result<(), core::convert::Infallible> 
 impl Cover {
     /// The same factors, counted at other costs.
     pub fn with_costs(&self, cells: &Cells, costs: Costs) -> Result<Self> {
-        let mut cover = Self { next_id: self.next_id, work: self.work, ..Self::new(cells, costs, self.kernel)? };
+        let mut cover = self.successor_at(cells, costs)?;
         for (index, factor) in self.factors() {
             let [rows, columns] =
                 Side::BOTH.map(|side| List::collect(cells.heap(), factor.halves[side].members().iter()));
@@ -115,22 +115,26 @@ impl Cover {
         self.lines.0.iter_mut().for_each(|lines| lines.unsettled.insert(index));
     }
 
-    /// Takes a factor out. What comes back is a candidate with exact gains.
-    pub fn detach(&mut self, cells: &Cells, index: usize) -> Factor {
-        let factor = self.factors.0[index].take().expect("only living factors are detached");
+    /// The reverse of `enter`.
+    fn leave(&mut self, cells: &Cells, index: usize) -> Factor {
+        let factor = self.factors.0[index].take().expect("only living factors leave");
         self.rank -= 1;
         self.lines.0.iter_mut().for_each(|lines| lines.unsettled.remove(index));
         self.toggle_masks(cells, index, &factor);
+        factor
+    }
+
+    /// Takes a factor out. What comes back is a candidate with exact gains.
+    pub fn detach(&mut self, cells: &Cells, index: usize) -> Factor {
+        let factor = self.leave(cells, index);
         let Ok(()) = self.lay(cells, &factor, -1, unwatched);
         factor
     }
 
     /// Moves a factor down to a vacant index, so that masks use no more words than the rank needs.
     pub fn move_down(&mut self, cells: &Cells, from: usize, to: usize) {
-        if let Some(factor) = self.factors.0[from].take_if(|_| to < from) {
-            self.rank -= 1;
-            self.lines.0.iter_mut().for_each(|lines| lines.unsettled.remove(from));
-            self.toggle_masks(cells, from, &factor);
+        if to < from && self.factors.0[from].is_some() {
+            let factor = self.leave(cells, from);
             self.enter(cells, to, factor);
         }
         if from + 1 == self.factors.0.len() {

@@ -3,7 +3,6 @@
 use super::challenge::Challenge;
 use crate::error::Result;
 use crate::objective::{Area, Totals};
-use crate::sets::set_bits;
 use crate::state::{Cover, Factor, Pair, Side};
 
 /// The work of weighing one factor in bits.
@@ -54,13 +53,7 @@ impl Challenge<'_> {
 
     /// Whether the first few rows of a factor, or its first few columns, are all in one other factor too.
     fn shares_a_side(&self, index: usize) -> bool {
-        Side::BOTH.into_iter().any(|side| {
-            let members = self.cover.factor(index).halves[side].members();
-            let Some(first) = members.iter().next() else { return false };
-            set_bits(self.cover.mask(side, first)).filter(|&other| other != index).any(|other| {
-                members.iter().take(4).all(|slot| self.cover.factor(other).halves[side].members().contains(slot))
-            })
-        })
+        Side::BOTH.into_iter().any(|side| self.sharers(index, side, 4).next().is_some())
     }
 
     /// A factor that shares a side with another, starting the search anywhere.

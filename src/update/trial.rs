@@ -64,16 +64,19 @@ impl Challenge<'_> {
     fn sibling_of(&mut self, index: usize) -> Option<Cursor> {
         let factor = self.cover.factor(index);
         let side = if factor.len(Side::Rows) >= factor.len(Side::Columns) { Side::Rows } else { Side::Columns };
-        let (members, len) = (factor.halves[side].members(), factor.len(side));
-        let first = members.iter().next()?;
-        let sibling = set_bits(self.cover.mask(side, first)).find(|&other| {
-            let others = self.cover.factor(other).halves[side].members();
-            other != index
-                && others.len().abs_diff(len) <= len / 8
-                && members.iter().take(16).all(|slot| others.contains(slot))
-        });
+        let len = factor.len(side);
+        let is_as_long = |&other: &usize| self.cover.factor(other).len(side).abs_diff(len) <= len / 8;
+        let sibling = self.sharers(index, side, 16).find(is_as_long);
         self.cover.charge(self.cover.rank() as u64 * 4);
         sibling.map(|index| Cursor { side: side.other(), index })
+    }
+
+    /// The other factors that have the first `count` lines of one side of the factor at `index`.
+    pub(super) fn sharers(&self, index: usize, side: Side, count: usize) -> impl Iterator<Item = usize> {
+        let members = move |index| self.cover.factor(index).halves[side].members();
+        let first = members(index).iter().take(count);
+        let others = first.clone().take(1).flat_map(move |slot| set_bits(self.cover.mask(side, slot)));
+        others.filter(move |&other| other != index && first.clone().all(|slot| members(other).contains(slot)))
     }
 
     /// Under a fixed rank: does without a suspect if a newcomer in its place then makes the cost lower.
