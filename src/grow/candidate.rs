@@ -1,7 +1,7 @@
 //! From a seed to a candidate, by alternating best responses.
 
 use crate::error::Result;
-use crate::kernels::{Bits, lanes_above};
+use crate::kernels::{Bits, Kernel};
 use crate::random::{Random, mix};
 use crate::state::{Cells, Cover, Factor, Half, Rule, Side};
 
@@ -52,9 +52,9 @@ pub(crate) fn grow(cover: &mut Cover, cells: &Cells, seed: Seed, to_beat: i64) -
     candidate.halves[side.other()].recheck();
     if seed.friends > 0 {
         cover.charge(u64::from(cells.slots(side)) / 16);
-        let closest = cover.kernel.run(
+        let closest = cover.kernel.run_as(
             #[inline(always)]
-            || closest_lines(&candidate.halves[side], seed),
+            |kernel| closest_lines(kernel, &candidate.halves[side], seed),
         );
         for (_, slot) in closest.into_iter().filter(|&(score, _)| score > 0) {
             cover.flip_candidate(cells, &mut candidate, side, slot);
@@ -94,10 +94,10 @@ fn respond(
 
 /// The scores and slots of the seed's friends, best first. Unused entries have score 0.
 #[inline(always)]
-fn closest_lines(half: &Half, seed: Seed) -> [(i32, u32); MAX_FRIENDS] {
+fn closest_lines(kernel: Kernel, half: &Half, seed: Seed) -> [(i32, u32); MAX_FRIENDS] {
     let (mut closest, last) = ([(0, 0); MAX_FRIENDS], seed.friends - 1);
     for (word, scores) in half.scores().iter().enumerate() {
-        for lane in Bits(lanes_above(scores, closest[last].0)) {
+        for lane in Bits(kernel.lanes_above(scores, closest[last].0)) {
             let (score, slot) = (scores[lane], (word * 64 + lane) as u32);
             if score > closest[last].0 && slot != seed.slot {
                 let place = closest.partition_point(|&(better, _)| better >= score);

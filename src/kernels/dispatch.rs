@@ -1,7 +1,7 @@
 //! Choosing an instruction set at run time, without std.
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-enum Level {
+pub(super) enum Level {
     /// What every CPU of the target has. On aarch64 that includes NEON.
     Baseline,
     #[cfg(target_arch = "x86_64")]
@@ -12,7 +12,7 @@ enum Level {
 
 /// An instruction set that this CPU has. Kernels differ in speed only, never in results.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Kernel(Level);
+pub struct Kernel(pub(super) Level);
 
 impl Kernel {
     /// Every kernel that this CPU can run, slowest first.
@@ -48,6 +48,15 @@ impl Kernel {
     /// calls `#[inline(always)]`.
     #[inline(always)]
     pub(crate) fn run<R>(self, routine: impl FnOnce() -> R) -> R {
+        self.run_as(
+            #[inline(always)]
+            |_| routine(),
+        )
+    }
+
+    /// The same, and hands `routine` this kernel as a constant, so that the choices in its methods are compiled away.
+    #[inline(always)]
+    pub(crate) fn run_as<R>(self, routine: impl FnOnce(Self) -> R) -> R {
         match self.0 {
             Level::Baseline => baseline(routine),
             // SAFETY: only `available` makes this level, after asking the CPU.
@@ -62,12 +71,14 @@ impl Kernel {
 
 /// Out of line like the other copies, so that callers stay small.
 #[inline(never)]
-fn baseline<R>(routine: impl FnOnce() -> R) -> R {
-    routine()
+fn baseline<R>(routine: impl FnOnce(Kernel) -> R) -> R {
+    routine(Kernel(Level::Baseline))
 }
 
 #[cfg(target_arch = "x86_64")]
 mod x86 {
+    use super::{Kernel, Level};
+
     cpufeatures::new!(avx2, "avx2", "bmi1", "bmi2", "popcnt");
     cpufeatures::new!(avx512, "avx512f", "avx512bw", "avx512dq", "avx512vl", "avx512vpopcntdq");
 
@@ -80,13 +91,13 @@ mod x86 {
     }
 
     #[target_feature(enable = "avx2,bmi1,bmi2,popcnt")]
-    pub fn with_avx2<R>(routine: impl FnOnce() -> R) -> R {
-        routine()
+    pub fn with_avx2<R>(routine: impl FnOnce(Kernel) -> R) -> R {
+        routine(Kernel(Level::Avx2))
     }
 
     #[target_feature(enable = "avx2,bmi1,bmi2,popcnt")]
     #[target_feature(enable = "avx512f,avx512bw,avx512dq,avx512vl,avx512vpopcntdq")]
-    pub fn with_avx512<R>(routine: impl FnOnce() -> R) -> R {
-        routine()
+    pub fn with_avx512<R>(routine: impl FnOnce(Kernel) -> R) -> R {
+        routine(Kernel(Level::Avx512))
     }
 }

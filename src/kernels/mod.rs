@@ -3,10 +3,13 @@
 //! A routine is written once, as plain loops marked `#[inline(always)]`. [`Kernel::run`] compiles it once per
 //! instruction set and picks the copy at run time.
 
+#[cfg_attr(all(target_arch = "x86_64", target_feature = "sse2"), path = "x86.rs")]
+#[cfg_attr(not(all(target_arch = "x86_64", target_feature = "sse2")), path = "portable.rs")]
+mod arch;
 mod dispatch;
 mod lanes;
 #[cfg(test)]
 mod tests;
 
 pub use dispatch::Kernel;
-pub(crate) use lanes::{Bits, Lanes, add_where, add_where_either, equal_in_bucket, lanes_above, prefetch};
+pub(crate) use lanes::{Bits, Lanes, equal_in_bucket, prefetch};

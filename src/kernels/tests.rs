@@ -33,19 +33,18 @@ fn lanes_are_added_and_compared_one_by_one() {
         for word in words(random) {
             let mut number = || [i32::MIN, -2, -1, 0, 1, 2, 1000, i32::MAX][random.below(8) as usize];
             let (before, delta, bound): (Lanes, _, _) = (core::array::from_fn(|_| number()), number(), number());
-            let mut after = before;
-            let above = kernel.run(
+            let (mut after, other_delta) = (before, number());
+            let other = word.rotate_left(7) & !word;
+            let above = kernel.run_as(
                 #[inline(always)]
-                || {
-                    add_where(&mut after, word, delta);
-                    lanes_above(&after, bound)
+                |kernel| {
+                    kernel.add_where_either(&mut after, [(word, delta), (other, other_delta)]);
+                    kernel.lanes_above(&after, bound)
                 },
             );
             for lane in 0..64 {
-                assert_eq!(
-                    after[lane],
-                    if is_set(word, lane) { before[lane].wrapping_add(delta) } else { before[lane] }
-                );
+                let added = [(word, delta), (other, other_delta)].into_iter().find(|group| is_set(group.0, lane));
+                assert_eq!(after[lane], before[lane].wrapping_add(added.map_or(0, |group| group.1)));
                 assert_eq!(is_set(above, lane), after[lane] > bound);
             }
         }

@@ -17,6 +17,17 @@ pub enum Event<'a> {
     RemoveLine(Side, Id<'a>),
 }
 
+impl<'a> Event<'a> {
+    /// The row or the column of the cell that it changes.
+    #[inline(always)]
+    fn line(&self, side: Side) -> Option<Id<'a>> {
+        match self {
+            Self::Add(row, column) | Self::Remove(row, column) => Some(*Pair([row, column])[side]),
+            Self::RemoveLine(..) => None,
+        }
+    }
+}
+
 /// How far [`Model::apply`] got.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[must_use = "a batch can fail part of the way"]
@@ -73,7 +84,7 @@ impl Model {
         let mut window = SmallVec::<[Event<'i>; WINDOW]>::new();
         while batch.result.is_ok() {
             window.clear();
-            events.by_ref().take(WINDOW).for_each(|event| window.push(event));
+            window.extend(events.by_ref().take(WINDOW));
             if window.is_empty() {
                 break;
             }
@@ -142,27 +153,35 @@ fn look_ahead(state: &State, events: &[Event<'_>], slots: &mut [Slots]) {
         |side| {
             let directory = state.cells.directory(side);
             if directory.len() >= CACHED_LINES {
+                let mut last = None;
                 for event in events {
-                    if let Event::Add(row, column) | Event::Remove(row, column) = event {
-                        directory.prefetch(*Pair([row, column])[side]);
+                    if let Some(Id::Key(key)) = event.line(side)
+                        && last.replace(key) != Some(key)
+                    {
+                        directory.prefetch(key);
                     }
                 }
             }
         },
     );
-    for (event, found) in events.iter().zip(&mut *slots) {
-        let (Event::Add(row, column) | Event::Remove(row, column)) = event else { continue };
-        Side::each(
-            #[inline(always)]
-            |side| {
-                if let Some(slot) = state.find(side, *Pair([row, column])[side]) {
-                    found[side] = slot;
-                    state.cells.prefetch_line(side, slot);
-                    state.cover.prefetch_line(side, slot);
+    Side::each(
+        #[inline(always)]
+        |side| {
+            let (mut last, mut slot) = (None, NO_SLOT);
+            for (event, found) in events.iter().zip(&mut *slots) {
+                let Some(id) = event.line(side) else { continue };
+                let key = if let Id::Key(key) = id { Some(key) } else { None };
+                if key.is_none() || key != last {
+                    (last, slot) = (key, state.find(side, id).unwrap_or(NO_SLOT));
+                    if slot != NO_SLOT {
+                        state.cells.prefetch_line(side, slot);
+                        state.cover.prefetch_line(side, slot);
+                    }
                 }
-            },
-        );
-    }
+                found[side] = slot;
+            }
+        },
+    );
     for &cell in &*slots {
         Side::each(
             #[inline(always)]
@@ -170,7 +189,7 @@ fn look_ahead(state: &State, events: &[Event<'_>], slots: &mut [Slots]) {
                 if cell[side] != NO_SLOT {
                     // A new line most often takes the next slot.
                     let crossing = cell[side.other()].min(state.cells.slots(side.other()));
-                    state.cells.line(side, cell[side]).prefetch(crossing, side == Side::Rows);
+                    state.cells.prefetch_cell(side, cell[side], crossing);
                 }
             },
         );

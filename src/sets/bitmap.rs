@@ -41,6 +41,23 @@ impl Iterator for SetBits<'_> {
     }
 }
 
+/// The words that one vector instruction can take.
+pub(crate) const BLOCK: usize = 8;
+
+/// See [`Marks::blocks`].
+pub(crate) struct Blocks<'a>(SetBits<'a>);
+
+impl Iterator for Blocks<'_> {
+    type Item = usize;
+
+    #[inline(always)]
+    fn next(&mut self) -> Option<usize> {
+        let block = self.0.next()? / BLOCK;
+        self.0.bits &= !(((1 << BLOCK) - 1) << (block * BLOCK % 64));
+        Some(block)
+    }
+}
+
 /// A bitmap that knows the span of words outside which it is empty, so that a few marks are quick to find.
 pub(crate) struct Marks {
     words: List<u64>,
@@ -82,14 +99,35 @@ impl Marks {
         *word |= bit(index);
     }
 
+    /// Marks each index whose flag is set, without a branch.
     #[inline(always)]
-    pub fn extend(&mut self, indices: impl Iterator<Item = usize>) {
+    pub fn extend(&mut self, indices: impl Iterator<Item = (usize, bool)>) {
         let (words, mut start, mut end) = (&mut self.words[..], self.start, self.end);
-        for index in indices {
-            words[index / 64] |= bit(index);
+        for (index, marked) in indices {
+            words[index / 64] |= u64::from(marked) << (index % 64);
             (start, end) = (start.min(index / 64), end.max(index / 64 + 1));
         }
         (self.start, self.end) = (start, end);
+    }
+
+    /// Marks the index of each word of `bitmap` that has a bit set.
+    #[inline(always)]
+    pub fn insert_occupied(&mut self, bitmap: &[u64]) {
+        for (marks, words) in self.words.iter_mut().zip(bitmap.chunks(64)) {
+            *marks |= words.iter().enumerate().fold(0, |marks, (lane, &word)| marks | u64::from(word != 0) << lane);
+        }
+        (self.start, self.end) = (0, self.end.max(bitmap.len().div_ceil(64)));
+    }
+
+    /// The runs of [`BLOCK`] indices that have a mark.
+    #[inline(always)]
+    pub fn blocks(&self) -> Blocks<'_> {
+        Blocks(self.iter())
+    }
+
+    #[inline(always)]
+    pub fn count(&self) -> u64 {
+        self.words[self.span()].iter().map(|word| u64::from(word.count_ones())).sum()
     }
 
     #[inline(always)]
@@ -166,10 +204,10 @@ impl SlotSet {
         Self { words: List::new(heap), occupied: Marks::new(heap), len: 0 }
     }
 
-    /// Sets the room to `words` words. Any that are dropped must be empty.
+    /// Sets the room to `words` words. Any that are dropped must be empty. The words are padded to whole blocks.
     pub fn resize(&mut self, words: usize) -> Result<()> {
         self.occupied.resize(words)?;
-        self.words.resize(words, 0)
+        self.words.resize(words.next_multiple_of(BLOCK), 0)
     }
 
     pub fn release_slack(&mut self) -> Result<()> {

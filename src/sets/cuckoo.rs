@@ -28,8 +28,8 @@ fn tenants(bucket: &Bucket) -> usize {
 pub(super) fn prefetch_homes(table: &[Bucket], slot: u32) {
     for home in homes(table.len(), slot) {
         // A bucket may lie across two cache lines.
-        prefetch(table[home].first());
-        prefetch(table[home].last());
+        prefetch(table.as_flattened(), home * 8);
+        prefetch(table.as_flattened(), home * 8 + 7);
     }
 }
 

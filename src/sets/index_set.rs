@@ -7,15 +7,29 @@ use crate::kernels::prefetch;
 use crate::memory::{Block, Heap, List};
 
 const INLINE: usize = 7;
-/// A short set has room for one or two of these: a few cache lines, which are searched without a branch.
-const SHORT_STEP: usize = 32;
-const SHORT: usize = 2 * SHORT_STEP;
+/// A list has room for a multiple of this: a few cache lines, which are searched without a branch.
+const STEP: usize = 32;
+/// The longest list that is quick to search.
+const SHORT: usize = 2 * STEP;
 
-/// The entries of the short set or the table that holds `capacity` slots.
-fn entries_for(capacity: usize) -> usize {
-    match capacity {
-        ..=SHORT => capacity.max(1).next_multiple_of(SHORT_STEP),
-        _ => capacity.div_ceil(SLOTS_PER_BUCKET).saturating_mul(8),
+/// The longest list that is scanned for each removal, rather than made a table.
+const SCANNED: usize = 8 * STEP;
+
+/// How a set is used, which decides the form of a long one.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Use {
+    /// Slots are looked up, so it needs a table.
+    Searched,
+    /// It only grows and is walked. A list does that without hashing, until a removal makes it a table.
+    Appended,
+}
+
+/// The entries of the list or the table that holds `capacity` slots.
+fn entries_for(capacity: usize, usage: Use) -> usize {
+    if capacity <= SHORT || usage == Use::Appended {
+        capacity.max(1).div_ceil(STEP).saturating_mul(STEP)
+    } else {
+        capacity.div_ceil(SLOTS_PER_BUCKET).saturating_mul(8)
     }
 }
 
@@ -24,10 +38,10 @@ fn prefers_bitmap(words: usize, entries: usize) -> bool {
     words * 2 <= entries.max(entries.saturating_mul(4).min(512))
 }
 
-/// Inline while tiny, then a short list, then a cuckoo table, and a bitmap once that is about as small.
+/// Inline while tiny, then a list or a cuckoo table, and a bitmap once that is about as small.
 pub(crate) enum IndexSet {
     Inline { len: u8, slots: [u32; INLINE] },
-    Short { len: u32, slots: Block<u32> },
+    List { len: u32, slots: Block<u32> },
     Table { len: u32, buckets: Block<Bucket> },
     Bitmap { len: u32, words: Block<u64> },
 }
@@ -44,16 +58,17 @@ impl IndexSet {
     pub const VACANT: u32 = VACANT;
 
     /// An empty set in the smallest form that holds `capacity` slots below `universe`.
-    pub fn with_capacity(heap: &Heap, capacity: usize, universe: u32) -> Result<Self> {
+    pub fn with_capacity(heap: &Heap, capacity: usize, universe: u32, usage: Use) -> Result<Self> {
         if capacity <= INLINE {
             return Ok(Self::EMPTY);
         }
         // The slack keeps a bitmap from being copied for every new line of the other side.
-        let (words, entries) = ((universe as usize + universe as usize / 4).div_ceil(64), entries_for(capacity));
+        let words = (universe as usize + universe as usize / 4).div_ceil(64);
+        let entries = entries_for(capacity, usage);
         Ok(if prefers_bitmap(words, entries) {
             Self::Bitmap { len: 0, words: List::filled(heap, words, 0)?.into_block()? }
-        } else if entries <= SHORT {
-            Self::Short { len: 0, slots: List::filled(heap, entries, VACANT)?.into_block()? }
+        } else if entries <= SHORT || usage == Use::Appended {
+            Self::List { len: 0, slots: List::filled(heap, entries, VACANT)?.into_block()? }
         } else {
             Self::Table { len: 0, buckets: List::filled(heap, entries / 8, [VACANT; 8])?.into_block()? }
         })
@@ -63,7 +78,7 @@ impl IndexSet {
     pub fn len(&self) -> u32 {
         match self {
             Self::Inline { len, .. } => u32::from(*len),
-            Self::Short { len, .. } | Self::Table { len, .. } | Self::Bitmap { len, .. } => *len,
+            Self::List { len, .. } | Self::Table { len, .. } | Self::Bitmap { len, .. } => *len,
         }
     }
 
@@ -71,7 +86,7 @@ impl IndexSet {
     pub fn stored(&self) -> Stored<'_> {
         match self {
             Self::Inline { len, slots } => Stored::Entries(&slots[..usize::from(*len)]),
-            Self::Short { len, slots } => Stored::Entries(&slots[..*len as usize]),
+            Self::List { len, slots } => Stored::Entries(&slots[..*len as usize]),
             Self::Table { buckets, .. } => Stored::Entries(buckets.as_flattened()),
             Self::Bitmap { words, .. } => Stored::Words(words),
         }
@@ -114,7 +129,7 @@ impl IndexSet {
     pub fn contains(&self, slot: u32) -> bool {
         match self {
             Self::Inline { slots, .. } => holds(slots, slot),
-            Self::Short { slots, .. } => slots.as_chunks::<SHORT_STEP>().0.iter().any(|step| holds(step, slot)),
+            Self::List { slots, .. } => slots.as_chunks::<STEP>().0.iter().any(|step| holds(step, slot)),
             Self::Table { buckets, .. } => cuckoo::contains(buckets, slot),
             Self::Bitmap { words, .. } => {
                 words.get(slot as usize / 64).is_some_and(|word| word & bit(slot as usize) != 0)
@@ -122,28 +137,26 @@ impl IndexSet {
         }
     }
 
-    /// Starts loading the memory that inserting `slot` would touch and, if `searched`, that a lookup would read.
+    /// Starts loading the memory that inserting `slot` would touch, and that a lookup would read if it is searched.
     #[inline(always)]
-    pub fn prefetch(&self, slot: u32, searched: bool) {
+    pub fn prefetch(&self, slot: u32, usage: Use) {
         match self {
             Self::Inline { .. } => {}
-            Self::Short { slots, .. } if searched => {
-                for step in slots.as_chunks::<SHORT_STEP>().0 {
-                    prefetch(step.first());
-                    prefetch(step.get(SHORT_STEP / 2));
-                    prefetch(step.last());
+            Self::List { slots, .. } if usage == Use::Searched => {
+                for step in slots.as_chunks::<STEP>().0 {
+                    [0, STEP / 2, STEP - 1].into_iter().for_each(|entry| prefetch(step, entry));
                 }
             }
-            Self::Short { len, slots } => prefetch(slots.get(*len as usize)),
+            Self::List { len, slots } => prefetch(slots, *len as usize),
             Self::Table { buckets, .. } => cuckoo::prefetch_homes(buckets, slot),
-            Self::Bitmap { words, .. } => prefetch(words.get(slot as usize / 64)),
+            Self::Bitmap { words, .. } => prefetch(words, slot as usize / 64),
         }
     }
 
     /// Adds a slot that is not there yet. Every slot of the set is below `universe`.
     #[inline(always)]
-    pub fn insert(&mut self, heap: &Heap, slot: u32, universe: u32) -> Result<()> {
-        if self.insert_in_place(slot) { Ok(()) } else { self.grow_and_insert(heap, slot, universe) }
+    pub fn insert(&mut self, heap: &Heap, slot: u32, universe: u32, usage: Use) -> Result<()> {
+        if self.insert_in_place(slot) { Ok(()) } else { self.grow_and_insert(heap, slot, universe, usage) }
     }
 
     #[inline(always)]
@@ -154,7 +167,7 @@ impl IndexSet {
                 *entry = slot;
                 *len += 1;
             }
-            Self::Short { len, slots } => {
+            Self::List { len, slots } => {
                 let Some(entry) = slots.get_mut(*len as usize) else { return false };
                 *entry = slot;
                 *len += 1;
@@ -175,11 +188,12 @@ impl IndexSet {
     }
 
     #[inline(never)]
-    fn grow_and_insert(&mut self, heap: &Heap, slot: u32, universe: u32) -> Result<()> {
+    fn grow_and_insert(&mut self, heap: &Heap, slot: u32, universe: u32, usage: Use) -> Result<()> {
+        let usage = if matches!(self, Self::Table { .. }) { Use::Searched } else { usage };
         let mut capacity = self.len() as usize;
         loop {
             capacity = capacity.saturating_mul(2).max(INLINE + 1);
-            if let Some(mut grown) = self.copy(heap, capacity, universe)?
+            if let Some(mut grown) = self.copy(heap, capacity, universe, usage)?
                 && grown.insert_in_place(slot)
             {
                 *self = grown;
@@ -189,8 +203,8 @@ impl IndexSet {
     }
 
     /// The same slots in the form for `capacity`, or `None` in the rare case that they collide there.
-    fn copy(&self, heap: &Heap, capacity: usize, universe: u32) -> Result<Option<Self>> {
-        let mut copy = Self::with_capacity(heap, capacity, universe)?;
+    fn copy(&self, heap: &Heap, capacity: usize, universe: u32, usage: Use) -> Result<Option<Self>> {
+        let mut copy = Self::with_capacity(heap, capacity, universe, usage)?;
         match (&mut copy, self.stored()) {
             (Self::Bitmap { len, words }, Stored::Words(old)) => {
                 let common = old.len().min(words.len());
@@ -198,7 +212,7 @@ impl IndexSet {
                 *len = self.len();
                 return Ok(Some(copy));
             }
-            (Self::Short { len, slots }, Stored::Entries(old)) if old.len() == self.len() as usize => {
+            (Self::List { len, slots }, Stored::Entries(old)) if old.len() == self.len() as usize => {
                 slots[..old.len()].copy_from_slice(old);
                 *len = self.len();
                 return Ok(Some(copy));
@@ -232,10 +246,10 @@ impl IndexSet {
                 }
                 *len -= 1;
             }
-            Self::Short { len, slots } => {
-                if !swap_remove(&mut slots[..*len as usize], slot) {
-                    return false;
-                }
+            Self::List { len, slots } => {
+                let steps = slots.as_chunks::<STEP>().0;
+                let Some(step) = steps.iter().position(|step| holds(step, slot)) else { return false };
+                swap_remove(&mut slots[step * STEP..*len as usize], slot);
                 *len -= 1;
             }
             Self::Table { len, buckets } => {
@@ -256,22 +270,23 @@ impl IndexSet {
         true
     }
 
-    /// Moves to a smaller form once the set has dwindled to a quarter of its room. On failure it stays as it is.
+    /// Follows a removal: moves to a smaller form once the set has dwindled to a quarter of its room, and from a long
+    /// list to a table. On failure it stays as it is.
     #[inline]
-    pub fn release_slack(&mut self, heap: &Heap, universe: u32) -> Result<()> {
+    pub fn adapt(&mut self, heap: &Heap, universe: u32) -> Result<()> {
         let len = self.len() as usize;
         // Twice what the smaller form gets: the margin keeps a set from changing back and forth.
-        let enough = entries_for(len.saturating_mul(4));
-        let oversized = match self {
+        let enough = entries_for(len.saturating_mul(4), Use::Searched);
+        let unfit = match self {
             Self::Inline { .. } => return Ok(()),
-            Self::Short { slots, .. } => slots.len() > enough,
+            Self::List { slots, .. } => slots.len() > enough || len > SCANNED,
             Self::Table { buckets, .. } => buckets.len() * 8 > enough,
             Self::Bitmap { words, .. } => !prefers_bitmap(words.len(), enough),
         };
-        if (oversized || len <= INLINE / 2)
-            && let Some(smaller) = self.copy(heap, len * 2, universe)?
+        if (unfit || len <= INLINE / 2)
+            && let Some(fitting) = self.copy(heap, len * 2, universe, Use::Searched)?
         {
-            *self = smaller;
+            *self = fitting;
         }
         Ok(())
     }

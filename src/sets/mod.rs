@@ -6,5 +6,5 @@ mod index_set;
 #[cfg(test)]
 mod tests;
 
-pub(crate) use bitmap::{Marks, SlotSet, bit, set_bits};
-pub(crate) use index_set::{IndexSet, Stored};
+pub(crate) use bitmap::{BLOCK, Marks, SlotSet, bit, set_bits};
+pub(crate) use index_set::{IndexSet, Stored, Use};

@@ -8,6 +8,8 @@ use crate::error::Error;
 use crate::memory::{Heap, Memory};
 use crate::random::Random;
 
+const USES: [Use; 2] = [Use::Searched, Use::Appended];
+
 fn heap(limit: Option<usize>) -> Heap {
     Heap::new(Memory { hooks: None, limit }).unwrap()
 }
@@ -29,26 +31,29 @@ fn assert_same(set: &IndexSet, plain: &BTreeSet<u32>) {
 fn an_index_set_grows_through_its_forms_and_shrinks_back() {
     let (heap, random, mut forms) = (heap(None), &mut Random(1), BTreeSet::new());
     let empty = heap.used();
-    for (universe, stride) in [(10, 1), (300, 1), (60_000, 1), (1 << 30, 1), (1 << 30, 1 << 16)] {
+    let shapes = [(10, 1), (300, 1), (60_000, 1), (1 << 30, 1), (1 << 30, 1 << 16)];
+    for ((universe, stride), usage) in shapes.into_iter().flat_map(|shape| USES.map(|usage| (shape, usage))) {
         let (mut set, mut plain) = (IndexSet::EMPTY, BTreeSet::new());
         for step in 0..12_000 {
             // The universe grows, as it does while the other side gets new lines.
             let universe = universe / 8 * (1 + step / 700).min(8) + 1;
             let slot = random.below(universe.into()) as u32 / stride * stride;
             assert_eq!(set.contains(slot), plain.contains(&slot));
-            if random.below(10) < if step < 6000 { 8 } else { 1 } {
+            // No removal at first, so that a list can get long.
+            if step < 1500 || random.below(10) < if step < 6000 { 8 } else { 1 } {
                 if plain.insert(slot) {
-                    set.insert(&heap, slot, universe).unwrap();
+                    set.insert(&heap, slot, universe, usage).unwrap();
                 }
             } else {
                 let slot = plain.range(slot..).chain(&plain).next().filter(|_| step % 8 > 0).copied().unwrap_or(slot);
                 assert_eq!(set.remove(slot), plain.remove(&slot));
-                set.release_slack(&heap, universe).unwrap();
+                set.adapt(&heap, universe).unwrap();
             }
             assert!(heap.used() - empty <= 2048 + 64 * plain.len());
             forms.insert(match set {
                 IndexSet::Inline { .. } => "inline",
-                IndexSet::Short { .. } => "short",
+                IndexSet::List { len: ..=64, .. } => "short list",
+                IndexSet::List { .. } => "long list",
                 IndexSet::Table { .. } => "table",
                 IndexSet::Bitmap { .. } => "bitmap",
             });
@@ -58,20 +63,36 @@ fn an_index_set_grows_through_its_forms_and_shrinks_back() {
         }
         for slot in plain {
             assert!(set.remove(slot));
-            set.release_slack(&heap, universe + 1).unwrap();
+            set.adapt(&heap, universe + 1).unwrap();
         }
         assert_eq!((set.len(), heap.used()), (0, empty));
     }
-    assert_eq!(forms.len(), 4);
+    assert_eq!(forms.len(), 5);
 }
 
 #[test]
 fn an_index_set_that_cannot_grow_stays_as_it_was() {
-    let (heap, mut set, mut plain) = (heap(Some(3000)), IndexSet::EMPTY, BTreeSet::new());
-    let mut slots = (0..10_000).map(|number| number * 1009);
-    let outcome = slots.try_for_each(|slot| set.insert(&heap, slot, 1 << 30).map(|()| _ = plain.insert(slot)));
-    assert_eq!(outcome, Err(Error::OutOfMemory));
-    assert_same(&set, &plain);
+    for usage in USES {
+        let (heap, mut set, mut plain) = (heap(Some(3000)), IndexSet::EMPTY, BTreeSet::new());
+        let mut slots = (0..10_000).map(|number| number * 1009);
+        let outcome =
+            slots.try_for_each(|slot| set.insert(&heap, slot, 1 << 30, usage).map(|()| _ = plain.insert(slot)));
+        assert_eq!(outcome, Err(Error::OutOfMemory));
+        assert_same(&set, &plain);
+    }
+}
+
+#[test]
+fn a_removal_makes_a_long_list_a_table_but_does_not_need_to() {
+    for limit in [None, Some(7000)] {
+        let (heap, mut set) = (heap(limit), IndexSet::EMPTY);
+        let mut plain: BTreeSet<u32> = (0..1000).map(|number| number * 1009).collect();
+        plain.iter().for_each(|&slot| set.insert(&heap, slot, 1 << 30, Use::Appended).unwrap());
+        assert!(set.remove(1009) && plain.remove(&1009));
+        assert_eq!(set.adapt(&heap, 1 << 30).is_ok(), limit.is_none());
+        assert_eq!(matches!(set, IndexSet::Table { .. }), limit.is_none());
+        assert_same(&set, &plain);
+    }
 }
 
 #[test]
@@ -85,19 +106,26 @@ fn marks_are_a_set() {
         match random.below(12) {
             0 => (marks.clear(), plain.clear()),
             1 => (marks.insert_below(index / 4), plain.extend(0..index / 4)),
-            2 => (marks.extend([index, second].into_iter()), plain.extend([index, second])),
+            2 => (marks.extend([(index, true), (second, false)].into_iter()), _ = plain.insert(index)),
             3 => {
                 other.clear();
-                other.extend([index, second].into_iter());
+                other.extend([(index, true), (second, true)].into_iter());
                 (marks.insert_all(&other), plain.extend([index, second]))
             }
-            4..7 => (marks.insert(index), _ = plain.insert(index)),
+            4 => {
+                let bitmap: Vec<u64> =
+                    (0..index).map(|_| u64::from(random.below(9) == 0) << random.below(64)).collect();
+                (marks.insert_occupied(&bitmap), plain.extend((0..index).filter(|&word| bitmap[word] != 0)))
+            }
+            5..7 => (marks.insert(index), _ = plain.insert(index)),
             _ => {
                 assert_eq!(marks.first(), plain.first().copied());
                 (marks.remove(plain.pop_first().unwrap_or(index)), ())
             }
         };
         assert!(marks.iter().eq(plain.iter().copied()));
+        assert_eq!(marks.count(), plain.len() as u64);
+        assert!(marks.blocks().eq(plain.iter().map(|index| index / BLOCK).collect::<BTreeSet<_>>()));
         assert_eq!(marks.first_from(second), plain.range(second..).next().copied());
         assert!(marks.may_have_any() || plain.is_empty());
     }

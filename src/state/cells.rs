@@ -4,7 +4,10 @@ use super::{Cell, Directory, Id, Pair, Side};
 use crate::error::Result;
 use crate::kernels::prefetch;
 use crate::memory::{Heap, List};
-use crate::sets::IndexSet;
+use crate::sets::{IndexSet, Use};
+
+/// A cell is looked up in its row.
+const USE: Pair<Use> = Pair([Use::Searched, Use::Appended]);
 
 /// A binary matrix, stored by rows and again by columns.
 pub(crate) struct Cells {
@@ -58,7 +61,13 @@ impl Cells {
 
     #[inline(always)]
     pub fn prefetch_line(&self, side: Side, slot: u32) {
-        prefetch(self.sets[side].get(slot as usize));
+        prefetch(&self.sets[side], slot as usize);
+    }
+
+    /// Starts loading what a change of the line's cell at `crossing` would touch in its set.
+    #[inline(always)]
+    pub fn prefetch_cell(&self, side: Side, slot: u32, crossing: u32) {
+        self.line(side, slot).prefetch(crossing, USE[side]);
     }
 
     pub(super) fn next_slot(&mut self, side: Side) -> u32 {
@@ -74,7 +83,8 @@ impl Cells {
 
     /// Sizes the set of an empty line for `ones` 1s.
     pub(super) fn reserve_line(&mut self, side: Side, slot: u32, ones: usize) -> Result<()> {
-        self.sets[side][slot as usize] = IndexSet::with_capacity(&self.heap, ones, self.slots(side.other()))?;
+        self.sets[side][slot as usize] =
+            IndexSet::with_capacity(&self.heap, ones, self.slots(side.other()), USE[side])?;
         Ok(())
     }
 
@@ -90,8 +100,8 @@ impl Cells {
         let (Pair([row, column]), universe) = (cell, Pair::from_fn(|side| self.slots(side)));
         let [rows, columns] = &mut self.sets.0;
         let row_set = &mut rows[row as usize];
-        row_set.insert(&self.heap, column, universe[Side::Columns])?;
-        if let Err(error) = columns[column as usize].insert(&self.heap, row, universe[Side::Rows]) {
+        row_set.insert(&self.heap, column, universe[Side::Columns], USE[Side::Rows])?;
+        if let Err(error) = columns[column as usize].insert(&self.heap, row, universe[Side::Rows], USE[Side::Columns]) {
             row_set.remove(column);
             return Err(error);
         }
@@ -104,7 +114,7 @@ impl Cells {
         core::mem::replace(&mut self.sets[side][slot as usize], IndexSet::EMPTY)
     }
 
-    /// Clears a cell that is 1. That always works: an error only says that a set could not shrink.
+    /// Clears a cell that is 1. That always works: an error only says that a set could not change its form.
     #[inline]
     pub(super) fn clear(&mut self, cell: Cell) -> Result<()> {
         self.ones -= 1;
@@ -112,7 +122,7 @@ impl Cells {
             let universe = self.slots(side.other());
             let set = &mut self.sets[side][cell[side] as usize];
             set.remove(cell[side.other()]);
-            set.release_slack(&self.heap, universe)
+            set.adapt(&self.heap, universe)
         });
         rows.and(columns)
     }

@@ -38,16 +38,21 @@ impl Cover {
                     let slot = cell[side] as usize;
                     lines[side].missed.as_flattened_mut()[slot] += step;
                     for word in 0..words {
+                        let (factors, mut queued) = (&mut factors.0[word * 64..], 0);
                         for lane in Bits(lines[side.other()].masks.word(cell[side.other()] as usize, word)) {
-                            let half = &mut factors[word * 64 + lane].halves[side];
+                            let Some(Some(factor)) = factors.get_mut(lane) else { break };
+                            let half = &mut factor.halves[side];
                             // Tiling never covers a 0, so it only ever sets and clears uncovered cells.
                             if !PLAIN {
                                 half.add_inside_line(slot, step);
                             }
                             if half.add_to_outsider(slot, delta) {
-                                lines[side].unsettled.insert(word * 64 + lane);
-                                stirred = true;
+                                queued |= 1 << lane;
                             }
+                        }
+                        for lane in Bits(queued) {
+                            lines[side].unsettled.insert(word * 64 + lane);
+                            stirred = true;
                         }
                     }
                 },
@@ -74,10 +79,11 @@ impl Cover {
     #[inline(always)]
     pub fn prefetch_line(&self, side: Side, slot: u32) {
         self.lines[side].masks.prefetch(slot as usize);
-        prefetch(self.lines[side].missed.as_flattened().get(slot as usize));
+        prefetch(self.lines[side].missed.as_flattened(), slot as usize);
     }
 
-    /// Starts loading the scores that a change of this cell would move, in the first factor of each of its lines.
+    /// Starts loading the scores that a change of this cell would move, in the first factor of each of its lines. More
+    /// factors cost more than they save.
     #[inline(always)]
     pub fn prefetch_scores(&self, cell: Cell) {
         Side::each(

@@ -1,7 +1,7 @@
 //! The factors of a matrix, with the counts that make every gain and the error known at all times.
 
-use super::flip::Survey;
 use super::masks::Masks;
+use super::survey::Survey;
 use super::{Cell, Cells, Factor, Pair, Rule, Side};
 use crate::error::{Error, Result};
 use crate::kernels::{Bits, Kernel, Lanes};

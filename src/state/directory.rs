@@ -155,9 +155,10 @@ impl Directory {
     /// Starts loading the entry where the search for a key begins. That hashbrown begins at the hash's low bits is its
     /// own affair: if it changed, only the speed would.
     #[inline(always)]
-    pub fn prefetch(&self, id: Id<'_>) {
-        if let (Id::Key(key), Table { entries, hasher }) = (id, &self.by_key) {
-            prefetch(entries.get_bucket(hasher.hash_one(key) as usize & (entries.num_buckets() - 1)));
+    pub fn prefetch(&self, key: u64) {
+        let Table { entries, hasher } = &self.by_key;
+        if let Some(entry) = entries.get_bucket(hasher.hash_one(key) as usize & (entries.num_buckets() - 1)) {
+            prefetch(core::slice::from_ref(entry), 0);
         }
     }
 

@@ -15,13 +15,15 @@ pub(crate) struct State {
     pub skipped: u64,
     /// Rises whenever a line is dropped: a slot looked up before then may now mean another line.
     pub generation: u64,
+    /// The key and the slot that `find_or_insert` saw last.
+    latest: Pair<Option<(u64, u32)>>,
 }
 
 impl State {
     pub fn new(heap: &Heap, costs: Costs) -> Result<Self> {
         let cells = Cells::new(heap);
         let cover = Cover::new(&cells, costs, Kernel::best())?;
-        Ok(Self { cells, cover, skipped: 0, generation: 0 })
+        Ok(Self { cells, cover, skipped: 0, generation: 0, latest: Pair([None; 2]) })
     }
 
     #[inline(always)]
@@ -37,7 +39,17 @@ impl State {
     /// The slot of a line, which is made if it is new. Should it then get no 1 and no factor, call `review` or `sweep`.
     #[inline(always)]
     pub fn find_or_insert(&mut self, side: Side, id: Id<'_>) -> Result<u32> {
-        self.find(side, id).map_or_else(|| self.insert_line(side, id), Ok)
+        // Logs often come a line at a time.
+        if let (Id::Key(key), Some((latest, slot))) = (id, self.latest[side])
+            && key == latest
+        {
+            return Ok(slot);
+        }
+        let slot = self.find(side, id).map_or_else(|| self.insert_line(side, id), Ok)?;
+        if let Id::Key(key) = id {
+            self.latest[side] = Some((key, slot));
+        }
+        Ok(slot)
     }
 
     #[inline(never)]
@@ -136,6 +148,7 @@ impl State {
             }
         }
         if self.generation != generation {
+            self.latest[side] = None;
             let shrunk = self.cover.release_slack(side, self.cells.slots(side)).and(self.cells.release_slack(side));
             self.skip_if_failed(shrunk);
         }

@@ -5,13 +5,10 @@
 //! less the *bar*, `extra × (size of the other half)`.
 
 use crate::error::Result;
-use crate::kernels::{Bits, Kernel, Lanes, add_where, add_where_either, lanes_above, prefetch};
+use crate::kernels::{Bits, Kernel, Lanes, prefetch};
 use crate::memory::{Heap, List};
 use crate::objective::Costs;
 use crate::sets::{Marks, SlotSet, bit};
-
-/// Up to this many lanes of a word are quicker one by one than as a vector.
-const FEW_LANES: u32 = 2;
 
 /// Which lines should change their membership.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -22,15 +19,17 @@ pub(crate) enum Rule {
     Extend,
 }
 
+/// The fields that every event reads come first, and so share a cache line.
+#[repr(C)]
 pub(crate) struct Half {
-    members: SlotSet,
     scores: List<Lanes>,
-    /// In tiling only: each line's 1s in the other half. It may belong only if that is all of them.
-    inside: Option<List<Lanes>>,
-    opposite: i32,
     bar: i32,
     /// Below the bar. While the bar stays above it, only lines in warm words can come to gain.
     floor: i32,
+    opposite: i32,
+    /// In tiling only: each line's 1s in the other half. It may belong only if that is all of them.
+    inside: Option<List<Lanes>>,
+    members: SlotSet,
     /// Every word that holds a member or a score above the floor, and maybe more.
     warm: Marks,
     /// Every word that holds a line to flip, and maybe more. Which more never shows in a result.
@@ -98,7 +97,7 @@ impl Half {
 
     #[inline(always)]
     pub(super) fn prefetch(&self, slot: u32) {
-        prefetch(self.scores.as_flattened().get(slot as usize));
+        prefetch(self.scores.as_flattened(), slot as usize);
     }
 
     #[inline(always)]
@@ -181,26 +180,38 @@ impl Half {
 
     #[inline(always)]
     fn add_to_score(&mut self, slot: usize, delta: i32) -> i32 {
-        let score = &mut self.scores[slot / 64][slot % 64];
+        let score = &mut self.scores.as_flattened_mut()[slot];
         *score += delta;
         *score
     }
 
-    /// Moves the scores of two disjoint groups of lanes, each by its delta, and checks them and the lanes `also`.
+    /// Moves the scores of two disjoint groups of lanes, each by its delta. The word must then be stirred.
     #[inline(always)]
-    pub(super) fn add_to_word(&mut self, word: usize, groups: [(u64, i32); 2], also: u64) {
+    pub(super) fn add_to_word(&mut self, kernel: Kernel, word: usize, groups: [(u64, i32); 2]) {
+        kernel.add_where_either(&mut self.scores[word], groups);
+    }
+
+    /// The same lane by lane, which checks each and the lanes `also`, so that the word needs no stirring.
+    #[inline(always)]
+    pub(super) fn add_to_lanes(&mut self, word: usize, groups: [(u64, i32); 2], also: u64) {
         let [(first, first_delta), (second, second_delta)] = groups;
-        let lanes = first | second | also;
-        if lanes.count_ones() <= FEW_LANES {
-            for lane in Bits(lanes) {
-                let share = |bits: u64, delta: i32| delta & -((bits >> lane & 1) as i32);
-                self.add_to_line(word * 64 + lane, share(first, first_delta) + share(second, second_delta));
-            }
-            return;
+        for lane in Bits(first | second | also) {
+            let share = |bits: u64, delta: i32| delta & -((bits >> lane & 1) as i32);
+            self.add_to_line(word * 64 + lane, share(first, first_delta) + share(second, second_delta));
         }
-        add_where_either(&mut self.scores[word], groups);
+    }
+
+    /// Has a word looked at again, whose scores have moved unchecked.
+    #[inline(always)]
+    pub(super) fn stir_word(&mut self, word: usize) {
         self.warm.insert(word);
         self.pending.insert(word);
+    }
+
+    #[inline(always)]
+    pub(super) fn stir(&mut self, words: &Marks) {
+        self.warm.insert_all(words);
+        self.pending.insert_all(words);
     }
 
     /// In tiling, one line has a 1 more (`step` 1) or fewer (-1) in the other half.
@@ -213,9 +224,9 @@ impl Half {
 
     /// In tiling, the lanes `ones` have one 1 more or fewer in the other half.
     #[inline(always)]
-    pub(super) fn add_inside(&mut self, word: usize, ones: u64, step: i32) {
+    pub(super) fn add_inside(&mut self, kernel: Kernel, word: usize, ones: u64, step: i32) {
         if let Some(inside) = &mut self.inside {
-            add_where(&mut inside[word], ones, step);
+            kernel.add_where(&mut inside[word], ones, step);
         }
     }
 
@@ -224,23 +235,23 @@ impl Half {
     #[inline]
     pub fn next_flips(&mut self, kernel: Kernel, rule: Rule) -> Option<(u32, u64)> {
         self.pending.first()?;
-        kernel.run(
+        kernel.run_as(
             #[inline(always)]
-            || self.examine_pending(rule),
+            |kernel| self.examine_pending(kernel, rule),
         )
     }
 
     #[inline(always)]
-    fn examine_pending(&mut self, rule: Rule) -> Option<(u32, u64)> {
+    fn examine_pending(&mut self, kernel: Kernel, rule: Rule) -> Option<(u32, u64)> {
         while let Some(word) = self.pending.first() {
             self.pending.remove(word);
             let (scores, members) = (&self.scores[word], self.members.words()[word]);
-            let mut wanted = lanes_above(scores, self.bar - i32::from(rule == Rule::Extend));
-            if wanted | members == 0 && lanes_above(scores, self.floor) == 0 {
+            let mut wanted = kernel.lanes_above(scores, self.bar - i32::from(rule == Rule::Extend));
+            if wanted | members == 0 && kernel.lanes_above(scores, self.floor) == 0 {
                 self.warm.remove(word);
             }
             if let Some(inside) = &self.inside {
-                wanted &= lanes_above(&inside[word], self.opposite - 1);
+                wanted &= kernel.lanes_above(&inside[word], self.opposite - 1);
             }
             let flips = if rule == Rule::Extend { wanted & !members } else { wanted ^ members };
             if flips != 0 {

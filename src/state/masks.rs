@@ -29,7 +29,7 @@ impl Masks {
 
     #[inline(always)]
     pub fn prefetch(&self, slot: usize) {
-        prefetch(self.words.get(slot * self.stride));
+        prefetch(&self.words, slot * self.stride);
     }
 
     #[inline(always)]

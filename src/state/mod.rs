@@ -16,6 +16,7 @@ mod journal;
 mod masks;
 mod roster;
 mod side;
+mod survey;
 
 pub(crate) use cells::Cells;
 pub(crate) use cover::Cover;

@@ -106,7 +106,7 @@ impl Lesson<'_> {
                     let (ones, mut taste) = (self.rows.get(row), Vector::ZERO);
                     for &column in ones {
                         if let Some(&coming) = ahead.next() {
-                            prefetch(codes.get(coming as usize));
+                            prefetch(codes, coming as usize);
                             spread[coming as usize].prefetch();
                         }
                         taste.add(weights[column as usize], &codes[column as usize].0);

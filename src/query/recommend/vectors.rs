@@ -19,7 +19,7 @@ impl Vector {
 
     #[inline(always)]
     pub fn prefetch(&self) {
-        self.0.as_chunks::<16>().0.iter().for_each(|line| prefetch(Some(line)));
+        self.0.as_chunks::<16>().0.iter().for_each(|line| prefetch(line, 0));
     }
 
     /// Adds `weight` times `other`.
