@@ -119,6 +119,21 @@ impl Marks {
         (self.start, self.end) = (0, self.end.max(bitmap.len().div_ceil(64)));
     }
 
+    /// The marks below 64, as bits.
+    #[inline(always)]
+    pub fn first_word(&self) -> u64 {
+        self.words.first().copied().unwrap_or(0)
+    }
+
+    /// The reverse of `first_word`.
+    #[inline(always)]
+    pub fn insert_first_word(&mut self, marks: u64) {
+        if let Some(word) = self.words.first_mut() {
+            *word |= marks;
+            (self.start, self.end) = (0, self.end.max(1));
+        }
+    }
+
     /// The runs of [`BLOCK`] indices that have a mark.
     #[inline(always)]
     pub fn blocks(&self) -> Blocks<'_> {

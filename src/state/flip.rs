@@ -130,16 +130,22 @@ impl Cover {
     #[inline(always)]
     fn survey_line(&mut self, cells: &Cells, index: usize, side: Side, slot: u32) {
         let (line, across) = (cells.line(side, slot), cells.slots(side.other()));
-        self.survey.add_ones(line, across.div_ceil(64) as usize);
+        let words = across.div_ceil(64) as usize;
         let mut work = 30 + u64::from(line.len().min(across / 32) + across / 4096);
-        for other in set_bits(self.lines[side].masks.of(slot as usize)) {
-            if other != index {
-                self.factors[other].halves[side].prefetch(slot);
-                let half = &self.factors[other].halves[side.other()];
-                self.survey.add_other(half.members());
-                work += 5 + u64::from(half.members().len().min(across / 64));
-            }
-        }
+        let others = set_bits(self.lines[side].masks.of(slot as usize)).filter(|&other| other != index).map(
+            #[inline(always)]
+            |other| {
+                let halves = &self.factors[other].halves;
+                if index != OUTSIDE {
+                    halves[side].prefetch(slot);
+                }
+                let members = halves[side.other()].members();
+                work += 5 + u64::from(members.len().min(across / 64));
+                members
+            },
+        );
+        self.survey.add_others(others, words);
+        self.survey.add_ones(line, words);
         self.charge(work);
     }
 

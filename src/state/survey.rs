@@ -11,6 +11,15 @@ pub(super) fn is_sparse(bits: u64, words: u64) -> bool {
     bits * 2 < words * 5
 }
 
+/// Up to this many words, going through all of a factor's is quicker than finding those that have a member.
+const NARROW: usize = 64;
+
+#[inline(always)]
+fn cover([once, twice]: &mut [[u64; BLOCK]; 2], more: &[u64; BLOCK]) {
+    *twice = core::array::from_fn(|word| twice[word] | (once[word] & more[word]));
+    *once = core::array::from_fn(|word| once[word] | more[word]);
+}
+
 /// 64 cells of the line, of which some are in the flipped factor.
 #[derive(Clone, Copy, Default)]
 pub(super) struct Strip {
@@ -77,18 +86,29 @@ impl Survey {
         }
     }
 
+    /// Takes the members of the line's other factors, on a side of `words` words.
     #[inline(always)]
-    pub fn add_other(&mut self, members: &SlotSet) {
-        let (blocks, covered) = (members.words().as_chunks::<BLOCK>().0, &mut self.covered[..]);
-        for block in members.occupied().blocks() {
-            let (more, [once, twice]) = (blocks[block], covered[block]);
-            covered[block] = [
-                core::array::from_fn(|word| once[word] | more[word]),
-                core::array::from_fn(|word| twice[word] | (once[word] & more[word])),
-            ];
+    pub fn add_others<'a>(&mut self, others: impl Iterator<Item = &'a SlotSet>, words: usize) {
+        let (covered, mut bits) = (&mut self.covered[..words.div_ceil(BLOCK)], 0);
+        if words <= NARROW {
+            let mut touched = 0;
+            for members in others {
+                covered.iter_mut().zip(members.words().as_chunks().0).for_each(|(block, more)| cover(block, more));
+                touched |= members.occupied().first_word();
+                bits += u64::from(members.len());
+            }
+            self.touched.insert_first_word(touched);
+        } else {
+            for members in others {
+                let more = members.words().as_chunks().0;
+                for block in members.occupied().blocks() {
+                    cover(&mut covered[block], &more[block]);
+                }
+                self.touched.insert_all(members.occupied());
+                bits += u64::from(members.len());
+            }
         }
-        self.touched.insert_all(members.occupied());
-        self.bits += u64::from(members.len());
+        self.bits += bits;
     }
 
     #[inline(always)]
