@@ -287,4 +287,11 @@ impl SlotSet {
         let slots = |index: usize| Bits(self.words[index]).map(move |lane| (index * 64 + lane) as u32);
         self.occupied.iter().flat_map(slots)
     }
+
+    /// The slots that `other`, which has the same room, lacks.
+    pub fn without<'a>(&'a self, other: &'a Self) -> impl Iterator<Item = u32> + 'a {
+        let slots =
+            |index: usize| Bits(self.words[index] & !other.words[index]).map(move |lane| (index * 64 + lane) as u32);
+        self.occupied.iter().flat_map(slots)
+    }
 }

@@ -6,7 +6,7 @@ use crate::error::Result;
 use crate::grow::grow;
 use crate::memory::List;
 use crate::sets::set_bits;
-use crate::state::Side;
+use crate::state::{Half, Side};
 
 impl Challenge<'_> {
     /// The weakest factor or, as often, any.
@@ -57,7 +57,23 @@ impl Challenge<'_> {
         let (cost, worth) = (self.cover.cost(self.cells), self.cover.factor(index).worth(self.cover.costs()));
         let weakest = self.cover.weakest().map_or(0, |(_, factor)| factor.worth(self.cover.costs()));
         let allowed = weakest.min(worth / 16).max(0) as u64;
+        // Lines that stay out of the heir can only lower the loss, but seldom halve it.
+        if self.loss_by_joining(index, heir) > 2 * allowed as i64 {
+            return Ok(());
+        }
         self.try_handing_over(index, Some(heir), |this| Ok(this.cover.cost(this.cells) <= cost + allowed))
+    }
+
+    /// What the cost rises by if the heir takes the whole short side of the factor at `index`: as if that factor had
+    /// the heir's long side. It is known from the gains, where a trial takes thousands of flips.
+    fn loss_by_joining(&mut self, index: usize, heir: Cursor) -> i64 {
+        let [half, wanted] = [index, heir.index].map(|index| &self.cover.factor(index).halves[heir.side.other()]);
+        let gains = |of: &Half, without: &Half| -> i64 {
+            of.members().without(without.members()).map(|slot| i64::from(half.gain(slot))).sum()
+        };
+        let (loss, work) = (gains(half, wanted) - gains(wanted, half), half.members().len() / 4);
+        self.cover.charge(work.into());
+        loss
     }
 
     /// A factor whose long side is nearly that of the factor at `index`, and the side on which it would grow.
