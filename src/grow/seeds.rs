@@ -32,7 +32,14 @@ pub(crate) fn random_line(cover: &mut Cover, cells: &Cells, side: Side, random: 
     let mut reaches = |count: u64| rest.checked_sub(count).map(|left| rest = left).is_none();
     let word = cover.kernel.run(
         #[inline(always)]
-        || missed.iter().position(|lanes| reaches(lanes.iter().map(|&count| u64::from(count as u32)).sum())),
+        || {
+            for (word, lanes) in missed.iter().enumerate() {
+                if reaches(lanes.iter().map(|&count| u64::from(count as u32)).sum()) {
+                    return Some(word);
+                }
+            }
+            None
+        },
     )?;
     let lane = missed[word].iter().position(|&count| reaches(count as u64))?;
     Some((word * 64 + lane) as u32)

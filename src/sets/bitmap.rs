@@ -114,7 +114,11 @@ impl Marks {
     #[inline(always)]
     pub fn insert_occupied(&mut self, bitmap: &[u64]) {
         for (marks, words) in self.words.iter_mut().zip(bitmap.chunks(64)) {
-            *marks |= words.iter().enumerate().fold(0, |marks, (lane, &word)| marks | u64::from(word != 0) << lane);
+            let mut occupied = 0;
+            for (lane, &word) in words.iter().enumerate() {
+                occupied |= u64::from(word != 0) << lane;
+            }
+            *marks |= occupied;
         }
         (self.start, self.end) = (0, self.end.max(bitmap.len().div_ceil(64)));
     }
@@ -142,7 +146,11 @@ impl Marks {
 
     #[inline(always)]
     pub fn count(&self) -> u64 {
-        self.words[self.span()].iter().map(|word| u64::from(word.count_ones())).sum()
+        let mut count = 0;
+        for word in &self.words[self.span()] {
+            count += u64::from(word.count_ones());
+        }
+        count
     }
 
     #[inline(always)]

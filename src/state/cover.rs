@@ -174,6 +174,12 @@ impl Cover {
         self.costs.of(self.missed(cells), self.extra())
     }
 
+    /// How much lower the cost is than with no factor.
+    #[inline]
+    pub fn saving(&self) -> i64 {
+        self.covered.saving(self.costs)
+    }
+
     pub fn totals(&self, cells: &Cells) -> Totals {
         let [rows, columns] = Side::BOTH.map(|side| cells.directory(side).len().into());
         Totals { rows, columns, ones: cells.ones(), covered: self.covered.cells, covered_ones: self.covered.ones }

@@ -93,7 +93,9 @@ impl Survey {
         if words <= NARROW {
             let mut touched = 0;
             for members in others {
-                covered.iter_mut().zip(members.words().as_chunks().0).for_each(|(block, more)| cover(block, more));
+                for (block, more) in covered.iter_mut().zip(members.words().as_chunks().0) {
+                    cover(block, more);
+                }
                 touched |= members.occupied().first_word();
                 bits += u64::from(members.len());
             }

@@ -4,9 +4,10 @@
 
 use super::Cursor;
 use super::challenge::Challenge;
+use crate::error::Result;
 use crate::options::{Options, Rank};
 use crate::random::Random;
-use crate::state::{Cell, State};
+use crate::state::{Cell, Cover, Side, State};
 
 /// What an event earns for settling. Most streams need a tenth of it.
 const SETTLE_RATE: i64 = 250;
@@ -30,6 +31,8 @@ const MOTION_PERCENT: u64 = 75;
 const REWARD: u64 = 150;
 /// The most that rewards can pile up to.
 const CHALLENGE_SAVINGS: i64 = 1 << 20;
+/// The debt up to which a line that has outgrown a factor need not wait for the next challenge.
+const ADVANCE: i64 = 1 << 17;
 
 /// Credit is kept in hundredths of a unit, so that an effort in percent multiplies it exactly.
 const PERCENT: u64 = 100;
@@ -62,7 +65,8 @@ impl Adaptive {
     #[inline(always)]
     pub fn after_event(&mut self, state: &mut State, cursor: &mut Cursor, options: &Options, uncovered: Option<Cell>) {
         let (effort, youth) = (i64::from(options.effort), YOUTH >> ((state.cells.ones() | 1).ilog2() / 2));
-        let rate = if matches!(options.rank, Rank::Auto { .. }) { AUTO_CHALLENGE_RATE } else { CHALLENGE_RATE };
+        let automatic = matches!(options.rank, Rank::Auto { .. });
+        let rate = if automatic { AUTO_CHALLENGE_RATE } else { CHALLENGE_RATE };
         self.settle_credit = (self.settle_credit + (SETTLE_RATE + youth) * effort).min(SETTLE_SAVINGS * effort);
         self.challenge_credit += (rate + youth + uncovered.map_or(0, |_| surprise(state))) * effort;
 
@@ -76,16 +80,26 @@ impl Adaptive {
             self.challenge_credit = book(self.challenge_credit, work.saturating_mul(share), 0);
         }
         if self.challenge_credit > 0 {
-            self.challenge(state, options, uncovered, settled);
+            self.challenge(state, options, |mut challenge| challenge.run(uncovered, settled));
+        } else if let Some(line) = uncovered.and_then(|cell| grown_line(&state.cover, cell))
+            && !automatic
+            && self.challenge_credit > -ADVANCE * effort
+        {
+            self.challenge(state, options, |mut challenge| challenge.run_for_line(line).map(|()| None));
         }
     }
 
     #[inline(never)]
-    fn challenge(&mut self, state: &mut State, options: &Options, uncovered: Option<Cell>, settled: bool) {
+    fn challenge(
+        &mut self,
+        state: &mut State,
+        options: &Options,
+        run: impl FnOnce(Challenge<'_>) -> Result<Option<Cover>>,
+    ) {
         let State { cells, cover, .. } = state;
         let (start, cost) = (cover.work, cover.cost(cells));
         cover.drop_hollow(cells);
-        let outcome = Challenge { cover, cells, rank: options.rank, random: &mut self.random }.run(uncovered, settled);
+        let outcome = run(Challenge { cover, cells, rank: options.rank, random: &mut self.random });
         let outcome = outcome.map(|fresh| fresh.map_or((), |cover| state.replace_cover(cover)));
         state.skip_if_failed(outcome);
 
@@ -94,6 +108,16 @@ impl Adaptive {
         let credit = book(self.challenge_credit, reward, state.cover.work_since(start));
         self.challenge_credit = credit.min(CHALLENGE_SAVINGS * i64::from(options.effort));
     }
+}
+
+/// The line of the cell with more uncovered 1s, if they have just passed a round number and are not far too few to
+/// beat a factor.
+#[inline(always)]
+fn grown_line(cover: &Cover, cell: Cell) -> Option<(Side, u32)> {
+    let [row, column] = Side::BOTH.map(|side| cover.missed_by_line(side).as_flattened()[cell[side] as usize]);
+    let (side, missed) = (if row >= column { Side::Rows } else { Side::Columns }, i64::from(row.max(column)));
+    let as_a_factor = missed * i64::from(cover.costs().miss);
+    ((missed % 16 == 0) & (as_a_factor * cover.rank() as i64 >= cover.saving() / 4)).then_some((side, cell[side]))
 }
 
 #[inline(always)]

@@ -43,6 +43,13 @@ impl Challenge<'_> {
         self.enter_random(latest).map(|()| None)
     }
 
+    /// A short challenge by one line, if its uncovered 1s alone would do.
+    pub fn run_for_line(&mut self, (side, slot): (Side, u32)) -> Result<()> {
+        self.cover.charge(self.cover.rank() as u64 / 2);
+        let missed = self.cover.missed_by_line(side).as_flattened()[slot as usize] as u32;
+        if self.accepts_line(side, missed) { self.enter(Seed::whole(side, slot)) } else { Ok(()) }
+    }
+
     fn is_automatic(&self) -> bool {
         matches!(self.rank, Rank::Auto { .. })
     }
@@ -83,9 +90,13 @@ impl Challenge<'_> {
         let first = Side::BOTH[self.random.below(2) as usize];
         [first, first.other()].into_iter().find_map(|side| {
             let (slot, missed) = heaviest_line(self.cover, self.cells, side)?;
-            let own = Area { cells: missed.into(), ones: missed.into() };
-            self.accepts(Pair::facing(side, 1, missed), own).then_some(Seed::whole(side, slot))
+            self.accepts_line(side, missed).then_some(Seed::whole(side, slot))
         })
+    }
+
+    /// Whether a factor of one line and its `missed` 1s is wanted.
+    fn accepts_line(&mut self, side: Side, missed: u32) -> bool {
+        self.accepts(Pair::facing(side, 1, missed), Area { cells: missed.into(), ones: missed.into() })
     }
 
     pub fn enter_random(&mut self, latest: Option<Cell>) -> Result<()> {

@@ -95,6 +95,15 @@ fn a_few_dozen_events_in_any_order_are_explained_exactly() {
 }
 
 #[test]
+fn a_line_that_outgrows_a_factor_takes_its_place_without_waiting() {
+    let row = |row: u32, ones: u32| (0..ones).map(move |column| (row, row * 10_000 + column));
+    // So many lone 1s that challenges have become rare.
+    let lone = (100_000..300_000).map(|line| (line, line));
+    let ones: Vec<Cell> = row(0, 1000).chain(row(1, 400)).chain(lone).chain(row(2, 416)).collect();
+    assert_eq!(streamed(Options::new(2), &ones).stats().error, 200_000 + 400);
+}
+
+#[test]
 fn real_streams_end_within_reach_of_the_best_batch_programs() {
     let bounds = [
         ("lastfm", 41_978 * 101 / 100),
