@@ -8,6 +8,7 @@
 mod arch;
 mod dispatch;
 mod lanes;
+mod sort;
 #[cfg(test)]
 mod tests;
 

@@ -52,6 +52,17 @@ fn lanes_are_added_and_compared_one_by_one() {
 }
 
 #[test]
+fn a_few_numbers_are_sorted() {
+    let random = &mut Random(4);
+    for (kernel, len) in Kernel::available().flat_map(|kernel| (0..=64).map(move |len| (kernel, len))) {
+        let (mut numbers, mut sorted) = (Vec::from_iter((0..len).map(|_| random.word() as u32)), [0; 64]);
+        kernel.sort_few(&numbers, &mut sorted);
+        numbers.sort_unstable();
+        assert_eq!(sorted[..len], numbers);
+    }
+}
+
+#[test]
 fn a_bucket_is_searched_entry_by_entry() {
     let random = &mut Random(3);
     let mut entry = || [0, 1, 1 << 31, u32::MAX][random.below(4) as usize];

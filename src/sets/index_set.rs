@@ -3,7 +3,7 @@
 use super::cuckoo::{self, Bucket, SLOTS_PER_BUCKET, VACANT};
 use super::{bit, set_bits};
 use crate::error::Result;
-use crate::kernels::prefetch;
+use crate::kernels::{Kernel, prefetch};
 use crate::memory::{Block, Heap, List};
 
 const INLINE: usize = 7;
@@ -103,9 +103,19 @@ impl IndexSet {
     }
 
     /// Visits the slots in rising order without allocating, in passes that each sort what fits in `buffer`.
-    pub fn try_for_each_sorted(&self, buffer: &mut [u32], mut visit: impl FnMut(u32) -> Result<()>) -> Result<()> {
-        let Stored::Entries(entries) = self.stored() else {
-            return self.iter().try_for_each(visit);
+    pub fn try_for_each_sorted(
+        &self,
+        kernel: Kernel,
+        buffer: &mut [u32],
+        mut visit: impl FnMut(u32) -> Result<()>,
+    ) -> Result<()> {
+        let entries = match (self, self.stored()) {
+            (_, Stored::Words(words)) => return set_bits(words).try_for_each(|slot| visit(slot as u32)),
+            (Self::Inline { .. } | Self::List { .. }, Stored::Entries(slots)) if slots.len() <= SHORT => {
+                kernel.sort_few(slots, buffer);
+                return buffer[..slots.len()].iter().try_for_each(|&slot| visit(slot));
+            }
+            (_, Stored::Entries(entries)) => entries,
         };
         let mut from = 0;
         while from != VACANT {
@@ -150,6 +160,17 @@ impl IndexSet {
             Self::List { len, slots } => prefetch(slots, *len as usize),
             Self::Table { buckets, .. } => cuckoo::prefetch_homes(buckets, slot),
             Self::Bitmap { words, .. } => prefetch(words, slot as usize / 64),
+        }
+    }
+
+    /// Starts loading what a walk reads first. The CPU sees for itself where a longer one is going.
+    #[inline(always)]
+    pub fn prefetch_start(&self) {
+        for line in 0..4 {
+            match self.stored() {
+                Stored::Entries(entries) => prefetch(entries, entries.len().min(line * 16)),
+                Stored::Words(words) => prefetch(words, words.len().min(line * 8)),
+            }
         }
     }
 

@@ -5,6 +5,7 @@ use std::vec::Vec;
 
 use super::*;
 use crate::error::Error;
+use crate::kernels::Kernel;
 use crate::memory::{Heap, Memory};
 use crate::random::Random;
 
@@ -23,7 +24,7 @@ fn assert_same(set: &IndexSet, plain: &BTreeSet<u32>) {
         sorted.push(slot);
         Ok(())
     };
-    set.try_for_each_sorted(&mut [0; 100], collect).unwrap();
+    set.try_for_each_sorted(Kernel::best(), &mut [0; 100], collect).unwrap();
     assert!(sorted.iter().eq(plain));
 }
 

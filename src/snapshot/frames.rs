@@ -66,8 +66,22 @@ impl<'a> Writer<'a> {
     }
 
     /// LEB128.
-    #[inline]
-    pub fn number(&mut self, mut number: u64) -> Result<()> {
+    #[inline(always)]
+    pub fn number(&mut self, number: u64) -> Result<()> {
+        if number >> 28 != 0 || self.len > PAYLOAD - 4 {
+            return self.number_by_bytes(number);
+        }
+        // All four bytes at once, since a branch on the length could not be predicted.
+        let (number, more) = (number as u32, (number | 1).ilog2() / 7);
+        let spread = (0..4).fold(0, |spread, byte| spread | (number << byte) & (0x7f << (8 * byte)));
+        let flags = 0x0080_8080 >> (8 * (3 - more));
+        self.frame[FIELD + self.len..][..4].copy_from_slice(&(spread | flags).to_le_bytes());
+        self.len += more as usize + 1;
+        Ok(())
+    }
+
+    #[inline(never)]
+    fn number_by_bytes(&mut self, mut number: u64) -> Result<()> {
         while number >= 0x80 {
             self.byte(number as u8 | 0x80)?;
             number >>= 7;

@@ -3,9 +3,13 @@
 use super::frames::{Sink, Writer};
 use super::{FREE, KEY, MAGIC, NAME, VERSION, listing_side};
 use crate::error::Result;
+use crate::kernels::Kernel;
 use crate::options::{Options, Policy, Rank};
 use crate::state::{Cells, Cover, Directory, Id, Side};
 use crate::update::Updater;
+
+/// How many lines before its turn a line starts to load.
+const AHEAD: u32 = 16;
 
 pub(crate) fn save(updater: &Updater, host_bytes: &[u8], sink: Sink<'_>) -> Result<()> {
     let out = &mut Writer::start(sink, MAGIC, VERSION)?;
@@ -14,7 +18,7 @@ pub(crate) fn save(updater: &Updater, host_bytes: &[u8], sink: Sink<'_>) -> Resu
     let counters = [updater.events, updater.additions, updater.cursor.side as u64, updater.cursor.index as u64];
     counters.into_iter().chain(updater.adaptive.to_words()).try_for_each(|number| out.number(number))?;
     Side::BOTH.into_iter().try_for_each(|side| write_lines(out, cells.directory(side)))?;
-    write_ones(out, cells)?;
+    write_ones(out, cells, updater.state.cover.kernel)?;
     write_factors(out, &updater.state.cover)?;
     out.bytes(host_bytes)?;
     out.finish()
@@ -50,12 +54,13 @@ fn gaps(out: &mut Writer<'_>) -> impl FnMut(u32) -> Result<()> {
     move |slot| out.number((slot - core::mem::replace(&mut next, slot + 1)).into())
 }
 
-fn write_ones(out: &mut Writer<'_>, cells: &Cells) -> Result<()> {
+fn write_ones(out: &mut Writer<'_>, cells: &Cells, kernel: Kernel) -> Result<()> {
     let (side, mut buffer) = (listing_side(cells), [0; 4096]);
     (0..cells.slots(side)).try_for_each(|slot| {
+        cells.prefetch_ones(side, slot + AHEAD);
         let line = cells.line(side, slot);
         out.number(line.len().into())?;
-        line.try_for_each_sorted(&mut buffer, gaps(out))
+        line.try_for_each_sorted(kernel, &mut buffer, gaps(out))
     })
 }
 

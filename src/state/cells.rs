@@ -64,6 +64,14 @@ impl Cells {
         prefetch(&self.sets[side], slot as usize);
     }
 
+    /// Starts loading a line's first 1s, if there is such a line.
+    #[inline(always)]
+    pub fn prefetch_ones(&self, side: Side, slot: u32) {
+        if let Some(line) = self.sets[side].get(slot as usize) {
+            line.prefetch_start();
+        }
+    }
+
     /// Starts loading what a change of the line's cell at `crossing` would touch in its set.
     #[inline(always)]
     pub fn prefetch_cell(&self, side: Side, slot: u32, crossing: u32) {

@@ -40,7 +40,12 @@ impl Cover {
         // A flip walks the other half, so the long side goes first, while that is empty.
         let long = if members[Side::Rows].len() > members[Side::Columns].len() { Side::Rows } else { Side::Columns };
         for side in [long, long.other()] {
-            for &slot in members[side] {
+            for (at, &slot) in members[side].iter().enumerate() {
+                if let Some(&[near, .., far]) = members[side].get(at + 4..at + 9) {
+                    cells.prefetch_ones(side, near);
+                    cells.prefetch_line(side, far);
+                    self.prefetch_line(side, far);
+                }
                 if !candidate.halves[side].members().contains(slot) {
                     let start = self.work;
                     self.flip_candidate(cells, &mut candidate, side, slot);
