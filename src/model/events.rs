@@ -3,8 +3,9 @@
 use smallvec::SmallVec;
 
 use super::Model;
+use super::look_ahead::{NO_SLOT, Slots, UNKNOWN, WINDOW, look_ahead};
 use crate::error::Result;
-use crate::state::{Id, Pair, Side, State};
+use crate::state::{Id, Pair, Side};
 
 /// One change to the data.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -15,17 +16,6 @@ pub enum Event<'a> {
     Remove(Id<'a>, Id<'a>),
     /// Erases a row or a column: its id, its 1s and its memberships.
     RemoveLine(Side, Id<'a>),
-}
-
-impl<'a> Event<'a> {
-    /// The row or the column of the cell that it changes.
-    #[inline(always)]
-    fn line(&self, side: Side) -> Option<Id<'a>> {
-        match self {
-            Self::Add(row, column) | Self::Remove(row, column) => Some(*Pair([row, column])[side]),
-            Self::RemoveLine(..) => None,
-        }
-    }
 }
 
 /// How far [`Model::apply`] got.
@@ -39,19 +29,6 @@ pub struct Batch {
     /// Why the next event failed, if one did.
     pub result: Result<()>,
 }
-
-/// The slots of an event's row and column, where they have been looked up.
-type Slots = Pair<u32>;
-const NO_SLOT: u32 = u32::MAX;
-const UNKNOWN: Slots = Pair([NO_SLOT; 2]);
-
-/// Events whose memory is loaded together, so that their cache misses overlap.
-const WINDOW: usize = 64;
-
-/// With fewer 1s than this a model sits in the cache, and looking ahead only costs time.
-const CACHED_ONES: u64 = 1 << 16;
-/// The same for the directory of one side.
-const CACHED_LINES: u32 = 1 << 13;
 
 impl Model {
     /// Sets a cell to 1, making its lines if they are new. Returns false, with nothing changed, if it was 1.
@@ -96,9 +73,7 @@ impl Model {
     fn apply_window(&mut self, events: &[Event<'_>], batch: &mut Batch) -> Result<()> {
         let state = &self.updater.state;
         let (generation, mut slots) = (state.generation, [UNKNOWN; WINDOW]);
-        if state.cells.ones() >= CACHED_ONES {
-            look_ahead(state, events, &mut slots);
-        }
+        look_ahead(state, events, &mut slots);
         for (event, &known) in events.iter().zip(&slots) {
             let known = if self.updater.state.generation == generation { known } else { UNKNOWN };
             batch.changed += usize::from(self.update_at(event, known)?);
@@ -142,59 +117,5 @@ impl Model {
         let state = &mut self.updater.state;
         Side::each(|side| state.find(side, ids[side]).into_iter().for_each(|slot| state.review(side, slot)));
         state.tidy();
-    }
-}
-
-/// Looks up the events' lines and starts loading what they will touch: their entries in the directory, then
-/// the lines, then what those point to.
-fn look_ahead(state: &State, events: &[Event<'_>], slots: &mut [Slots]) {
-    Side::each(
-        #[inline(always)]
-        |side| {
-            let directory = state.cells.directory(side);
-            if directory.len() >= CACHED_LINES {
-                let mut last = None;
-                for event in events {
-                    if let Some(Id::Key(key)) = event.line(side)
-                        && last.replace(key) != Some(key)
-                    {
-                        directory.prefetch(key);
-                    }
-                }
-            }
-        },
-    );
-    Side::each(
-        #[inline(always)]
-        |side| {
-            let (mut last, mut slot) = (None, NO_SLOT);
-            for (event, found) in events.iter().zip(&mut *slots) {
-                let Some(id) = event.line(side) else { continue };
-                let key = if let Id::Key(key) = id { Some(key) } else { None };
-                if key.is_none() || key != last {
-                    (last, slot) = (key, state.find(side, id).unwrap_or(NO_SLOT));
-                    if slot != NO_SLOT {
-                        state.cells.prefetch_line(side, slot);
-                        state.cover.prefetch_line(side, slot);
-                    }
-                }
-                found[side] = slot;
-            }
-        },
-    );
-    for &cell in &*slots {
-        Side::each(
-            #[inline(always)]
-            |side| {
-                if cell[side] != NO_SLOT {
-                    // A new line most often takes the next slot.
-                    let crossing = cell[side.other()].min(state.cells.slots(side.other()));
-                    state.cells.prefetch_cell(side, cell[side], crossing);
-                }
-            },
-        );
-        if cell[Side::Rows] != NO_SLOT && cell[Side::Columns] != NO_SLOT {
-            state.cover.prefetch_scores(cell);
-        }
     }
 }

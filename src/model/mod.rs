@@ -4,6 +4,7 @@
 mod bloom;
 mod events;
 mod fit;
+mod look_ahead;
 mod queries;
 mod recommend;
 mod stored;

@@ -134,7 +134,12 @@ impl Directory {
     }
 
     #[inline]
-    fn name(&self, slot: u32) -> Option<&[u8]> {
+    pub fn has_names(&self) -> bool {
+        !self.by_name.entries.is_empty()
+    }
+
+    #[inline]
+    pub fn name(&self, slot: u32) -> Option<&[u8]> {
         self.names.get(slot as usize)?.as_deref()
     }
 
@@ -159,6 +164,23 @@ impl Directory {
         let Table { entries, hasher } = &self.by_key;
         if let Some(entry) = entries.get_bucket(hasher.hash_one(key) as usize & (entries.num_buckets() - 1)) {
             prefetch(core::slice::from_ref(entry), 0);
+        }
+    }
+
+    /// As `find`, but takes a name's hash for the name, which it starts loading for the caller to compare.
+    #[inline(always)]
+    pub fn guess(&self, id: Id<'_>) -> Option<u32> {
+        let Id::Name(name) = id else { return self.find(id) };
+        let slot = self.by_name.find(self.by_name.hasher.hash_one(name), |_| true)?;
+        prefetch(&self.names, slot as usize);
+        Some(slot)
+    }
+
+    /// Starts loading the bytes of the name in a slot, if there is one.
+    #[inline(always)]
+    pub fn prefetch_name(&self, slot: u32) {
+        if let Some(name) = self.name(slot) {
+            prefetch(name, 0);
         }
     }
 
