@@ -33,14 +33,22 @@ void once(const char* operation, Body body) {
 dbmf::Model start(dbmf::Policy policy = dbmf::Policy::adaptive) { return dbmf::Model({RANK, false, policy}); }
 void finish(dbmf::Model model) { checksum += model.stats().error; }
 
-// Applies the events from `from` up to `to` in batches, each of which `push(batch, i)` fills.
+// Applies the events from `from` up to `to` in batches, each of which `push(batch, i)` fills. Reports the whole as
+// `operation`, if there is one, and then the calls alone.
 template <class Push>
-std::size_t in_batches(dbmf::Model& model, std::size_t from, std::size_t to, Push push) {
+void in_batches(const char* operation, dbmf::Model& model, std::size_t from, std::size_t to, Push push) {
+  const clock_t began = clock();
+  clock_t calls = 0;
   dbmf::Batch batch;
-  for (std::size_t i = from; i < to; model.apply(batch)) {
+  for (std::size_t i = from; i < to;) {
     for (batch.clear(); i < to && batch.size() < BATCH; ++i) push(batch, i);
+    calls -= clock();
+    model.apply(batch);
+    calls += clock();
   }
-  return to - from;
+  if (!operation) return;
+  report(chosen, operation, began, to - from);
+  printf("%s_calls\t%.6f\t%zu\n", operation, double(calls) / CLOCKS_PER_SEC, to - from);
 }
 
 void add_names() {
@@ -51,9 +59,7 @@ void add_names() {
   }
   const auto name = [&](std::size_t i) { return std::string_view(&text[bounds[i]], bounds[i + 1] - bounds[i]); };
   dbmf::Model model = start();
-  once("batch_names", [&] {
-    return in_batches(model, 0, rows.size(), [&](auto& batch, auto i) { batch.add(name(2 * i), name(2 * i + 1)); });
-  });
+  in_batches("batch_names", model, 0, rows.size(), [&](auto& batch, auto i) { batch.add(name(2 * i), name(2 * i + 1)); });
   finish(std::move(model));
 }
 
@@ -110,9 +116,7 @@ void take_out(dbmf::Model& model) {
   const std::size_t tenth = rows.size() / 10;
   each("remove", tenth, [&](auto i) { return model.remove(rows[i], columns[i]), 0; });
   if (is_chosen(chosen, "remove_batch")) {
-    once("remove_batch", [&] {
-      return in_batches(model, tenth, 2 * tenth, [](auto& batch, auto i) { batch.remove(rows[i], columns[i]); });
-    });
+    in_batches("remove_batch", model, tenth, 2 * tenth, [](auto& batch, auto i) { batch.remove(rows[i], columns[i]); });
   }
   each("remove_line", least(rows.size(), LINES),
        [&](auto i) { return model.remove_line(Side::rows, rows.rbegin()[i]), 0; });
@@ -122,9 +126,9 @@ void factorize() {
   if (is_chosen(chosen, "refine")) {
     dbmf::Model model = start(dbmf::Policy::online);
     const auto add = [](auto& batch, auto i) { batch.add(rows[i], columns[i]); };
-    in_batches(model, 0, rows.size() / 2, add);
+    in_batches(nullptr, model, 0, rows.size() / 2, add);
     model.fit();
-    in_batches(model, rows.size() / 2, rows.size(), add);
+    in_batches(nullptr, model, rows.size() / 2, rows.size(), add);
     once("refine", [&] { return model.refine(), 1; });
     finish(std::move(model));
   }

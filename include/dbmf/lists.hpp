@@ -23,34 +23,38 @@ namespace dbmf::detail {
 /// Copies of ids, in the packed form of `dbmf_ids`, or in its quicker plain form until the first name.
 class Packed {
  public:
-  void push(IdView id) {
-    const std::string_view name = id.name();
-    if (id.is_name() || !lengths_.empty()) {
-      lengths_.resize(keys_.size(), DBMF_IS_KEY);
-      // The library refuses a name that is too long, so its length need only stay too long.
-      const auto length = static_cast<std::uint32_t>(std::min<std::size_t>(name.size(), DBMF_IS_KEY - 1));
-      lengths_.push_back(id.is_name() ? length : DBMF_IS_KEY);
-      if (id.is_name()) names_.append(name);
-    }
-    keys_.push_back(id.is_name() ? names_.size() - name.size() : id.key());
-  }
+  void push(IdView id) { id.is_name() || !lengths_.empty() ? push_packed(id) : keys_.push_back(id.key()); }
 
   /// Keeps the first `count`, even after a `push` that threw.
   void truncate(std::size_t count) noexcept {
     keys_.resize(std::min(count, keys_.size()));
     lengths_.resize(std::min(count, lengths_.size()));
-    if (lengths_.empty()) names_.clear();
+    if (lengths_.empty()) names_size_ = 0;
   }
 
   dbmf_ids raw() const noexcept {
     if (lengths_.empty()) return dbmf_key_list(keys_.data(), keys_.size());
-    return {keys_.size(), keys_.data(), nullptr, lengths_.data(), names_.data(), names_.size()};
+    return {keys_.size(), keys_.data(), nullptr, lengths_.data(), names_.data(), names_size_};
   }
 
  private:
+  void push_packed(IdView id) {
+    const std::string_view name = id.name();
+    if (lengths_.size() < keys_.size()) lengths_.resize(keys_.size(), DBMF_IS_KEY);
+    if (names_.size() < names_size_ + name.size()) names_.resize(2 * (names_size_ + name.size()));
+    // The library refuses a name that is too long, so its length need only stay too long.
+    const auto length = static_cast<std::uint32_t>(std::min<std::size_t>(name.size(), DBMF_IS_KEY - 1));
+    lengths_.push_back(id.is_name() ? length : DBMF_IS_KEY);
+    keys_.push_back(id.is_name() ? names_size_ : id.key());
+    std::copy(name.begin(), name.end(), names_.data() + names_size_);
+    names_size_ += name.size();
+  }
+
   std::vector<std::uint64_t> keys_;
   std::vector<std::uint32_t> lengths_;
+  /// In use up to `names_size_`: appending to a string costs several times the copy.
   std::string names_;
+  std::size_t names_size_ = 0;
 };
 
 template <class Range>

@@ -9,7 +9,7 @@ use super::ids::{IdList, dbmf_id, dbmf_ids};
 use super::model::dbmf_model;
 use super::status::{dbmf_error, dbmf_status, reporting};
 use crate::error::{Error, Result};
-use crate::model::{Batch, Event, Model};
+use crate::model::{Batch, Event, Model, WINDOW};
 use crate::progress::Progress;
 use crate::state::{Id, Side};
 
@@ -30,7 +30,6 @@ pub type raw_operation = u8;
 
 /// How far a batch got.
 #[repr(C)]
-#[derive(Default)]
 pub struct dbmf_batch {
     /// The events that were applied, from the start.
     pub applied: usize,
@@ -95,7 +94,7 @@ pub unsafe extern "C" fn dbmf_update_batch(
     batch: *mut dbmf_batch,
     error: *mut dbmf_error,
 ) -> dbmf_status {
-    let mut done = dbmf_batch::default();
+    let mut done = Batch { applied: 0, changed: 0, result: Ok(()) };
     // SAFETY: the C contract.
     unsafe {
         let status = reporting(error, || {
@@ -110,15 +109,12 @@ pub unsafe extern "C" fn dbmf_update_batch(
                     if watch(Progress { work: done.applied as u64, cost: model.stats().cost }).is_break() {
                         return Err(Error::Cancelled);
                     }
-                    let part = events.apply(done.applied..rows.count.min(done.applied + STRIDE), model);
-                    done.applied += part.applied;
-                    done.changed += part.changed;
-                    part.result?;
+                    events.apply(done.applied..rows.count.min(done.applied + STRIDE), model, &mut done)?;
                 }
                 Ok(())
             })
         });
-        tell(batch, done);
+        tell(batch, dbmf_batch { applied: done.applied, changed: done.changed });
         status
     }
 }
@@ -131,33 +127,46 @@ struct Events<'a> {
 }
 
 impl Events<'_> {
-    /// Each arm gets a loop of its own, so that plain keys pay for no choice that they do not have.
-    fn apply(&self, range: Range<usize>, model: &mut Model) -> Batch {
-        let add = dbmf_operation::DBMF_ADD as raw_operation;
-        match *self {
-            Self { operations, rows: IdList::Keys(rows), columns: IdList::Keys(columns) } => {
-                let cells = rows[range.clone()].iter().zip(&columns[range.clone()]);
-                let keys =
-                    |operation, (&row, &column)| event_of(operation, || Ok(Id::Key(row)), || Ok(Id::Key(column)));
-                match operations {
-                    None => apply_well_formed(cells.map(|cell| keys(add, cell)), model),
-                    Some(all) => {
-                        apply_well_formed(all[range].iter().zip(cells).map(|(&one, cell)| keys(one, cell)), model)
-                    }
-                }
+    /// Each arm gets a loop of its own, so that the usual forms pay for no choice that they do not have.
+    fn apply(&self, range: Range<usize>, model: &mut Model, batch: &mut Batch) -> Result<()> {
+        let operations = self.operations;
+        match (self.rows, self.columns) {
+            lists @ (IdList::Keys(_), IdList::Keys(_)) => apply_range(operations, lists, range, model, batch),
+            lists @ (IdList::Packed { .. }, IdList::Packed { .. }) => {
+                apply_range(operations, lists, range, model, batch)
             }
-            Self { operations, rows, columns } => {
-                let event =
-                    |at: usize| event_of(operations.map_or(add, |all| all[at]), || rows.get(at), || columns.get(at));
-                apply_well_formed(range.map(event), model)
-            }
+            lists @ (IdList::Ids(_), IdList::Ids(_)) => apply_range(operations, lists, range, model, batch),
+            lists => apply_range(operations, lists, range, model, batch),
         }
     }
 }
 
-fn apply_well_formed<'a>(events: impl Iterator<Item = Result<Event<'a>>>, model: &mut Model) -> Batch {
-    let mut well_formed = Ok(());
-    let batch = model.apply(events.map_while(|event| event.map_err(|error| well_formed = Err(error)).ok()));
-    // If both failed, the model's failure came at an earlier event.
-    Batch { result: batch.result.and(well_formed), ..batch }
+/// Applies the events up to the first that is malformed or fails.
+#[inline(always)]
+fn apply_range(
+    operations: Option<&[raw_operation]>,
+    (rows, columns): (IdList<'_>, IdList<'_>),
+    range: Range<usize>,
+    model: &mut Model,
+    batch: &mut Batch,
+) -> Result<()> {
+    let mut window = [Event::RemoveLine(Side::Rows, Id::Key(0)); WINDOW];
+    for start in range.clone().step_by(WINDOW) {
+        let len = WINDOW.min(range.end - start);
+        for (offset, at) in (start..start + len).enumerate() {
+            let operation = operations.map_or(dbmf_operation::DBMF_ADD as raw_operation, |all| all[at]);
+            match event_of(
+                operation,
+                #[inline(always)]
+                || rows.get(at),
+                #[inline(always)]
+                || columns.get(at),
+            ) {
+                Ok(event) => window[offset] = event,
+                Err(error) => return model.apply_window(&window[..offset], batch).and(Err(error)),
+            }
+        }
+        model.apply_window(&window[..len], batch)?;
+    }
+    Ok(())
 }

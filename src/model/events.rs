@@ -70,7 +70,8 @@ impl Model {
         batch
     }
 
-    fn apply_window(&mut self, events: &[Event<'_>], batch: &mut Batch) -> Result<()> {
+    /// Applies up to [`WINDOW`] events, and counts them in `batch`.
+    pub(crate) fn apply_window(&mut self, events: &[Event<'_>], batch: &mut Batch) -> Result<()> {
         let state = &self.updater.state;
         let (generation, mut slots) = (state.generation, [UNKNOWN; WINDOW]);
         look_ahead(state, events, &mut slots);

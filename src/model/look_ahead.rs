@@ -11,7 +11,7 @@ pub(super) const NO_SLOT: u32 = u32::MAX;
 pub(super) const UNKNOWN: Slots = Pair([NO_SLOT; 2]);
 
 /// The events that are looked at together.
-pub(super) const WINDOW: usize = 64;
+pub(crate) const WINDOW: usize = 64;
 
 /// With fewer 1s than this a model sits in the cache, and looking ahead only costs time.
 const CACHED_ONES: u64 = 1 << 16;

@@ -10,6 +10,8 @@ mod recommend;
 mod stored;
 
 pub use events::{Batch, Event};
+#[cfg(feature = "ffi")]
+pub(crate) use look_ahead::WINDOW;
 pub use stored::HostBytes;
 
 use crate::error::{Error, Result};

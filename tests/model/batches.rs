@@ -8,8 +8,10 @@ use crate::{options, seeds};
 
 /// Lines come and go within a few events of each other, so that a slot looked up ahead goes stale.
 fn restless_events(random: &mut Random, count: usize) -> Vec<Event<'static>> {
+    const PASSING: [Id<'static>; 6] =
+        [Id::Key(u64::MAX), Id::Key(1 << 40), Id::Key(1 << 41), Id::Name(b""), Id::Name(b"7"), Id::Name(b"passing")];
     let mut event = || {
-        let (kind, passing) = (random.below(100), [(); 2].map(|()| Id::Key(u64::MAX - u64::from(random.below(6)))));
+        let (kind, passing) = (random.below(100), [(); 2].map(|()| PASSING[random.index(6)]));
         let row = random.below(4000);
         let settled = [row, row % 6 * 40 + random.below(50)].map(|key| Id::Key(key.into()));
         let [row, column] = [0, 1].map(|side| if random.chance(0.2) { passing[side] } else { settled[side] });

@@ -10,7 +10,7 @@ import (
 	"fmt"
 	"log"
 	"os"
-	"runtime"
+	"runtime/debug"
 	"strconv"
 
 	. "benches/bench"
@@ -28,13 +28,17 @@ func isChosen(operation string) bool { return len(chosen) == 0 || chosen[operati
 
 // once times body, which returns its count. It runs even if the operation was not chosen.
 func once(operation string, body func() int) {
-	// The garbage of earlier work is not this operation's to collect.
-	runtime.GC()
+	// The garbage of earlier work is not this operation's to collect, or to give back.
+	debug.FreeOSMemory()
 	began := C.clock()
 	count := body()
 	if isChosen(operation) {
-		fmt.Printf("%s\t%.6f\t%d\n", operation, float64(C.clock()-began)/C.CLOCKS_PER_SEC, count)
+		report(operation, C.clock()-began, count)
 	}
+}
+
+func report(operation string, ticks C.clock_t, count int) {
+	fmt.Printf("%s\t%.6f\t%d\n", operation, float64(ticks)/C.CLOCKS_PER_SEC, count)
 }
 
 // each times body for each index below count, if the operation was chosen, and adds up what it returns.
@@ -78,15 +82,23 @@ func finish(model *dbmf.Model) {
 	Check(model.Close())
 }
 
-// inBatches applies the events from one index up to another in batches, which push fills.
-func inBatches(model *dbmf.Model, from, to int, push func(batch *dbmf.Batch, i int)) int {
-	var batch dbmf.Batch
-	for i := from; i < to; Must(model.Apply(ctx, &batch)) {
-		for batch.Reset(); i < to && batch.Len() < 4096; i++ {
-			push(&batch, i)
+// inBatches applies the events from one index up to another in batches, which push fills. It reports the whole as the
+// operation, and then the calls alone.
+func inBatches(operation string, model *dbmf.Model, from, to int, push func(batch *dbmf.Batch, i int)) {
+	var calls C.clock_t
+	once(operation, func() int {
+		var batch dbmf.Batch
+		for i := from; i < to; {
+			for batch.Reset(); i < to && batch.Len() < 4096; i++ {
+				push(&batch, i)
+			}
+			calls -= C.clock()
+			Must(model.Apply(ctx, &batch))
+			calls += C.clock()
 		}
-	}
-	return to - from
+		return to - from
+	})
+	report(operation+"_calls", calls, to-from)
 }
 
 func addNames() {
@@ -98,11 +110,9 @@ func addNames() {
 		}
 	}
 	text, model := string(digits), start(dbmf.Adaptive)
-	once("batch_names", func() int {
-		return inBatches(model, 0, len(rows), func(batch *dbmf.Batch, i int) {
-			at := bounds[2*i:]
-			batch.Add(dbmf.Name(text[at[0]:at[1]]), dbmf.Name(text[at[1]:at[2]]))
-		})
+	inBatches("batch_names", model, 0, len(rows), func(batch *dbmf.Batch, i int) {
+		at := bounds[2*i:]
+		batch.Add(dbmf.Name(text[at[0]:at[1]]), dbmf.Name(text[at[1]:at[2]]))
 	})
 	finish(model)
 }
@@ -173,9 +183,7 @@ func takeOut(model *dbmf.Model) {
 	tenth := len(rows) / 10
 	each("remove", tenth, func(i int) uint64 { Must(model.Remove(row(i), column(i))); return 0 })
 	if isChosen("remove_batch") {
-		once("remove_batch", func() int {
-			return inBatches(model, tenth, 2*tenth, func(batch *dbmf.Batch, i int) { batch.Remove(row(i), column(i)) })
-		})
+		inBatches("remove_batch", model, tenth, 2*tenth, func(batch *dbmf.Batch, i int) { batch.Remove(row(i), column(i)) })
 	}
 	each("remove_line", first(1000), func(i int) uint64 { Must(model.RemoveLine(dbmf.Rows, row(len(rows)-1-i))); return 0 })
 }
