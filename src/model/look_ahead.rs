@@ -28,7 +28,7 @@ pub(super) fn look_ahead(state: &State, events: &[Event<'_>], slots: &mut [Slots
         #[inline(always)]
         |side| prefetch_keys(state, events, side),
     );
-    Side::each(
+    let has_new_runs = Pair::from_fn(
         #[inline(always)]
         |side| find_lines(state, events, side, slots),
     );
@@ -48,6 +48,9 @@ pub(super) fn look_ahead(state: &State, events: &[Event<'_>], slots: &mut [Slots
         }
     }
     for side in Side::BOTH {
+        if has_new_runs[side] {
+            prefetch_for_new_lines(state, events, side, slots);
+        }
         if state.cells.directory(side).has_names() {
             confirm_names(state, events, side, slots);
         }
@@ -77,10 +80,10 @@ fn prefetch_keys(state: &State, events: &[Event<'_>], side: Side) {
     }
 }
 
-/// The slots of names are only guesses so far.
+/// The slots of names are only guesses so far. Returns whether a new key came several times in a row.
 #[inline(always)]
-fn find_lines(state: &State, events: &[Event<'_>], side: Side, slots: &mut [Slots]) {
-    let (directory, mut last, mut slot) = (state.cells.directory(side), None, NO_SLOT);
+fn find_lines(state: &State, events: &[Event<'_>], side: Side, slots: &mut [Slots]) -> bool {
+    let (directory, mut last, mut slot, mut has_new_run) = (state.cells.directory(side), None, NO_SLOT, false);
     for (event, found) in events.iter().zip(slots) {
         let Some(id) = line_of(event, side) else { continue };
         // Logs often come a line at a time.
@@ -91,8 +94,26 @@ fn find_lines(state: &State, events: &[Event<'_>], side: Side, slots: &mut [Slot
                 state.cells.prefetch_line(side, slot);
                 state.cover.prefetch_line(side, slot);
             }
+        } else {
+            has_new_run |= slot == NO_SLOT;
         }
         found[side] = slot;
+    }
+    has_new_run
+}
+
+/// A new line that comes with all its 1s, such as a basket, often joins the factors of its first ones. The rest then
+/// move scores there.
+fn prefetch_for_new_lines(state: &State, events: &[Event<'_>], side: Side, slots: &[Slots]) {
+    let (mut last, mut likely) = (None, 0);
+    for (event, cell) in events.iter().zip(slots) {
+        let crossing = cell[side.other()];
+        if cell[side] == NO_SLOT && crossing != NO_SLOT {
+            let line = line_of(event, side);
+            likely = if core::mem::replace(&mut last, line) == line { likely } else { 0 };
+            state.cover.prefetch_in(likely, side.other(), crossing);
+            likely |= state.cover.mask(side.other(), crossing)[0];
+        }
     }
 }
 

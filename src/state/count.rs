@@ -82,6 +82,14 @@ impl Cover {
         prefetch(self.lines[side].missed.as_flattened(), slot as usize);
     }
 
+    /// Starts loading a line's scores in some of the first 64 factors.
+    #[inline(always)]
+    pub fn prefetch_in(&self, factors: u64, side: Side, slot: u32) {
+        for index in Bits(factors) {
+            self.factors[index].halves[side].prefetch(slot);
+        }
+    }
+
     /// Starts loading the scores that a change of this cell would move, in the first factor of each of its lines. More
     /// factors cost more than they save.
     #[inline(always)]
