@@ -1,5 +1,7 @@
 //! From a seed to a candidate, by alternating best responses.
 
+use smallvec::SmallVec;
+
 use crate::error::Result;
 use crate::kernels::{Bits, Kernel};
 use crate::random::{Random, mix};
@@ -11,6 +13,8 @@ const MAX_FRIENDS: usize = 12;
 const SAMPLE: u32 = 32;
 /// A candidate is given up once this many more rounds like its last would not make it good enough.
 const PATIENCE: i64 = 8;
+/// The lines that are loaded together.
+const DRAWN: usize = 16;
 
 /// Where a candidate starts.
 ///
@@ -82,14 +86,25 @@ fn respond(
     side: Side,
     allowed: impl Fn(u32) -> bool,
 ) -> bool {
-    let mut moved = false;
-    while let Some((base, lanes)) = candidate.halves[side].next_flips(cover.kernel, Rule::Strict) {
-        for slot in Bits(lanes).map(|lane| base + lane as u32).filter(|&slot| allowed(slot)) {
-            cover.flip_candidate(cells, candidate, side, slot);
-            moved = true;
+    // A flip changes no gain on its own side, so several can be drawn first and their lines loaded together.
+    let (mut drawn, mut moved) = (SmallVec::<[u32; DRAWN + 64]>::new(), false);
+    loop {
+        while drawn.len() < DRAWN
+            && let Some((base, lanes)) = candidate.halves[side].next_flips(cover.kernel, Rule::Strict)
+        {
+            for slot in Bits(lanes).map(|lane| base + lane as u32).filter(|&slot| allowed(slot)) {
+                cells.prefetch_line(side, slot);
+                cover.prefetch_line(side, slot);
+                drawn.push(slot);
+            }
         }
+        if drawn.is_empty() {
+            return moved;
+        }
+        drawn.iter().for_each(|&slot| cells.prefetch_ones(side, slot));
+        drawn.drain(..).for_each(|slot| cover.flip_candidate(cells, candidate, side, slot));
+        moved = true;
     }
-    moved
 }
 
 /// The scores and slots of the seed's friends, best first. Unused entries have score 0.
