@@ -136,7 +136,9 @@ impl Cover {
 
     /// The factor that is worth least, the first of equals.
     pub fn weakest(&self) -> Option<(usize, &Factor)> {
-        self.factors().min_by_key(|(_, factor)| factor.worth(self.costs))
+        // Two plain passes are quicker than `min_by_key`, which moves its pairs through memory.
+        let least = self.factors().map(|(_, factor)| factor.worth(self.costs)).min()?;
+        self.factors().find(|(_, factor)| factor.worth(self.costs) == least)
     }
 
     /// The indices of a line's factors, as bits.
