@@ -12,7 +12,7 @@ use crate::state::{Cell, Cover, Side, State};
 /// What an event earns for settling. Most streams need a tenth of it.
 const SETTLE_RATE: i64 = 250;
 /// The most settling that can be saved up, and so the most that one event can be held up by.
-const SETTLE_SAVINGS: i64 = 1 << 14;
+const SETTLE_SAVINGS: i64 = 1 << 12;
 /// What an event earns for challenges while nothing moves.
 const CHALLENGE_RATE: i64 = 4;
 /// The same under an automatic rank, where challenges also decide on births and deaths.
