@@ -99,7 +99,8 @@ impl Adaptive {
         let State { cells, cover, .. } = state;
         let (start, cost) = (cover.work, cover.cost(cells));
         cover.drop_hollow(cells);
-        let outcome = run(Challenge { cover, cells, rank: options.rank, random: &mut self.random });
+        let outcome =
+            run(Challenge { cover, cells, rank: options.rank, effort: options.effort, random: &mut self.random });
         let outcome = outcome.map(|fresh| fresh.map_or((), |cover| state.replace_cover(cover)));
         state.skip_if_failed(outcome);
 

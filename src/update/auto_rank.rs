@@ -7,6 +7,9 @@ use crate::state::{Cover, Factor, Pair, Side};
 
 /// The work of weighing one factor in bits.
 const LENGTH_WORK: u64 = 200;
+/// More effort makes a better crowd of single lines, which takes a fresh start more blocks to beat.
+const EFFORT_PER_FRESH_BLOCK: u32 = 64;
+const MOST_FRESH_BLOCKS: u32 = 6;
 
 impl Challenge<'_> {
     /// Drops factors that no longer pay, and now and then tries to do without some that do.
@@ -64,17 +67,32 @@ impl Challenge<'_> {
         in_turn.map(|(index, _)| index).find(|&index| self.shares_a_side(index))
     }
 
-    /// Grows one block from nothing, and returns it if it alone makes a shorter description.
+    /// Grows a few blocks from nothing, and returns them if they alone make a shorter description.
     ///
     /// On skewed data every heavy line pays a little as a factor of its own. Hundreds of those hide the blocks that
     /// would pay far more, since a block gains nothing from 1s that are covered already.
     fn try_fresh_start(&mut self) -> Result<Option<Cover>> {
-        let mut cover = self.cover.successor(self.cells)?;
-        let mut fresh = Challenge { cover: &mut cover, random: self.random, ..*self };
-        let outcome = fresh.enter_random(None);
-        let bits = fresh.length();
+        let blocks = (self.effort / EFFORT_PER_FRESH_BLOCK).clamp(1, MOST_FRESH_BLOCKS);
+        let (to_beat, mut cover) = (self.length(), self.cover.successor(self.cells)?);
+        let outcome = Challenge { cover: &mut cover, random: self.random, ..*self }.grow_below(to_beat, blocks);
         self.cover.work = cover.work;
-        outcome.map(|()| (bits < self.length()).then_some(cover))
+        outcome.map(|shorter| shorter.then_some(cover))
+    }
+
+    /// Adds up to `most` blocks until the description is shorter than `to_beat`, while their pace can make it so.
+    fn grow_below(&mut self, to_beat: f64, most: u32) -> Result<bool> {
+        let start = self.length();
+        for blocks in 1..=most {
+            self.enter_random(None)?;
+            let bits = self.length();
+            if bits < to_beat {
+                return Ok(true);
+            }
+            if (start - bits) * f64::from(most) <= (start - to_beat) * f64::from(blocks) {
+                break;
+            }
+        }
+        Ok(false)
     }
 }
 

@@ -15,6 +15,7 @@ pub(super) struct Challenge<'a> {
     pub cover: &'a mut Cover,
     pub cells: &'a Cells,
     pub rank: Rank,
+    pub effort: u32,
     pub random: &'a mut Random,
 }
 

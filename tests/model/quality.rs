@@ -125,3 +125,11 @@ fn an_automatic_rank_describes_a_real_stream_as_briefly_as_asso_with_mdl() {
     let Some(ones) = dbmf_planted::data_set("lastfm") else { return };
     assert!(streamed(Options::new(Rank::AUTO), &ones).description_length() <= 1.01 * 376_076.0);
 }
+
+#[test]
+fn at_a_high_effort_single_lines_do_not_crowd_out_the_blocks() {
+    let Some(ones) = dbmf_planted::data_set("movielens2k") else { return };
+    let mut options = Options::new(Rank::AUTO);
+    options.effort = 400;
+    assert!(streamed(options, &ones).description_length() <= 3_661_723.0);
+}
