@@ -6,12 +6,12 @@ mod support;
 
 use std::collections::HashSet;
 use std::hint::black_box;
-use std::sync::RwLock;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 
 use dbmf::{Capture, Id, Memory, Model, Options, Request, Scorer, Side, Workspace};
 use dbmf_planted::{Cell, Matrix, Plan, Random};
+use parking_lot::RwLock;
 use support::{additions, model_of, planted, real, seconds, wall_seconds, wanted};
 
 const TOP: usize = 10;
@@ -96,7 +96,7 @@ fn serving() {
     let matrix = Matrix::large();
     let (start, rest) = matrix.ones.split_at(matrix.ones.len() * 7 / 10);
     let model = RwLock::new(model_of(Options::new(32), start));
-    let scorer = Scorer::new(&model.read().unwrap(), Memory::default(), None).unwrap();
+    let scorer = Scorer::new(&model.read(), Memory::default(), None).unwrap();
     let workspace = &mut Workspace::new(Memory::default()).unwrap();
     let (mut random, mut answers) = (Random::new(1), Vec::new());
 
@@ -109,18 +109,18 @@ fn serving() {
             writer.join().unwrap()
         })
     };
-    let alone = beside(&mut || std::thread::sleep(Duration::from_secs(1)));
+    // The first pass grows the tables, which no later one has to.
+    let [_, alone] = [(); 2].map(|()| beside(&mut || std::thread::sleep(Duration::from_secs(1))));
     let rebuilding = beside(&mut || {
         let mut capture = Capture::new(Memory::default()).unwrap();
-        while !capture.step(&model.read().unwrap(), Capture::STEP).unwrap() {}
+        while !capture.step(&model.read(), Capture::STEP).unwrap() {}
         black_box(capture.solve(None).unwrap());
     });
     let answering = beside(&mut || {
         let start = Instant::now();
         while start.elapsed() < Duration::from_secs(1) {
             let row = u64::from(random.below(1_000_000));
-            let answer =
-                || scorer.recommend(&model.read().unwrap(), row, Request::top(TOP), workspace).unwrap().count();
+            let answer = || scorer.recommend(&model.read(), row, Request::top(TOP), workspace).unwrap().count();
             answers.push(wall_seconds(answer).0);
         }
     });
@@ -138,12 +138,12 @@ fn serving() {
 fn write_until(model: &RwLock<Model>, ones: &[Cell], done: &AtomicBool) -> (f64, f64) {
     let (start, mut events, mut stall) = (Instant::now(), 0, 0.0f64);
     for batch in ones.chunks(1024).take_while(|_| !done.load(Ordering::Relaxed)) {
-        let (wait, mut model) = wall_seconds(|| model.write().unwrap());
+        let (wait, mut model) = wall_seconds(|| model.write());
         events += model.apply(additions(batch)).applied;
         stall = stall.max(wait);
     }
     let rate = events as f64 / start.elapsed().as_secs_f64();
-    let mut model = model.write().unwrap();
+    let mut model = model.write();
     ones[..events].iter().for_each(|&(row, column)| _ = model.remove(u64::from(row), u64::from(column)));
     (rate, stall)
 }
