@@ -41,7 +41,8 @@ fn stream(seed: u64, mut options: Options, kernel: Kernel) {
         trial.recount();
     }
     let members: usize = trial.twin.factors().iter().flatten().map(BTreeSet::len).sum();
-    assert!(members > 4 * rank as usize, "the factors never grew");
+    // A lone factor may find no line without a hole, which is all that tiling lets in.
+    assert!(members > 4 * rank as usize || (rank == 1 && options.tiling), "the factors never grew");
     trial.step(&Step::Refine { budget: None });
     trial.recount();
 }

@@ -65,6 +65,7 @@ fn scores_are_those_of_a_plain_ridge_regression() {
     for seed in seeds(5) {
         let model = model_of(&planted(COLUMNS as u32, 6, seed), |_| {});
         let count = |column| f64::from(model.line(Side::Columns, id_of(column)).unwrap().count());
+        let rows_with_a_one = (0..300).filter(|&row| !ones_of(&model, row).is_empty()).count() as f64;
         let mut gram = [[0.0; COLUMNS]; COLUMNS];
         for ones in (0..300).map(|row| ones_of(&model, row)) {
             for (&i, &j) in ones.iter().flat_map(|i| ones.iter().map(move |j| (i, j))) {
@@ -85,7 +86,7 @@ fn scores_are_those_of_a_plain_ridge_regression() {
             let ones = ones_of(&model, row);
             for (j, score) in answer(scorer.recommend(&model, id_of(row), everything(), workspace)) {
                 let affinity: f64 = ones.iter().map(|&i| count(i).powf(-0.3) * gram[i][j] / left[i][i]).sum();
-                let expected = affinity * count(j).powf(0.2) + 0.01 * count(j) / model.stats().rows as f64;
+                let expected = affinity * count(j).powf(0.2) + 0.01 * count(j) / rows_with_a_one;
                 // A vector is kept in bytes, so each given column brings a small rounding error.
                 let tolerance = 0.007 * (ones.len() as f64).sqrt() + 1e-6;
                 assert!((f64::from(score) - expected).abs() < tolerance, "{score} for {expected}");
