@@ -16,9 +16,10 @@ const SIZE: [usize; 2] = [150, 90];
 fn stream(seed: u64, mut options: Options, kernel: Kernel) {
     options.policy = Policy::Online;
     let (rank, random) = (options.rank.most(), &mut Random::new(seed));
-    let most = if rank > 20 { 7 } else { 30 };
+    // A few factors must each be larger than their corners, or there may be nothing to grow.
+    let (least, spread) = if rank > 20 { (2, 7) } else { (8, 24) };
     let mut lines = |all: usize| {
-        let count = 2 + random.below(most);
+        let count = least + random.below(spread);
         random.subset(count, all as u32).into_iter().map(|line| line as usize).collect::<BTreeSet<_>>()
     };
     let planted: Vec<Members> = (0..rank).map(|_| SIZE.map(&mut lines)).collect();
@@ -41,8 +42,7 @@ fn stream(seed: u64, mut options: Options, kernel: Kernel) {
         trial.recount();
     }
     let members: usize = trial.twin.factors().iter().flatten().map(BTreeSet::len).sum();
-    // A lone factor may find no line without a hole, which is all that tiling lets in.
-    assert!(members > 4 * rank as usize || (rank == 1 && options.tiling), "the factors never grew");
+    assert!(members > 4 * rank as usize, "the factors never grew");
     trial.step(&Step::Refine { budget: None });
     trial.recount();
 }
