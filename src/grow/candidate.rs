@@ -50,7 +50,7 @@ pub(crate) fn grow(cover: &mut Cover, cells: &Cells, seed: Seed, to_beat: i64) -
     let mut candidate = cover.candidate(cells)?;
     let mut side = seed.side;
     cover.flip_candidate(cells, &mut candidate, side, seed.slot);
-    let missed = cover.missed_by_line(side).as_flattened()[seed.slot as usize] as u64;
+    let missed = u64::from(cover.missed_in(side, seed.slot));
     let sampled = |slot: u32| ((mix(seed.salt ^ u64::from(slot)) >> 32) * missed) >> 32 < seed.sample.into();
     respond(cover, cells, &mut candidate, side.other(), sampled);
     candidate.halves[side.other()].recheck();

@@ -292,14 +292,16 @@ impl SlotSet {
 
     /// The slots, lowest first.
     pub fn iter(&self) -> impl Iterator<Item = u32> + Clone + '_ {
-        let slots = |index: usize| Bits(self.words[index]).map(move |lane| (index * 64 + lane) as u32);
-        self.occupied.iter().flat_map(slots)
+        self.slots_in(|index| self.words[index])
     }
 
     /// The slots that `other`, which has the same room, lacks.
     pub fn without<'a>(&'a self, other: &'a Self) -> impl Iterator<Item = u32> + 'a {
-        let slots =
-            |index: usize| Bits(self.words[index] & !other.words[index]).map(move |lane| (index * 64 + lane) as u32);
-        self.occupied.iter().flat_map(slots)
+        self.slots_in(|index| self.words[index] & !other.words[index])
+    }
+
+    /// The slots that `word` gives for each occupied index.
+    fn slots_in(&self, word: impl Fn(usize) -> u64 + Clone) -> impl Iterator<Item = u32> + Clone {
+        self.occupied.iter().flat_map(move |index| Bits(word(index)).map(move |lane| (index * 64 + lane) as u32))
     }
 }

@@ -161,6 +161,12 @@ impl Cover {
         &self.lines[side].missed
     }
 
+    /// One line's uncovered 1s.
+    #[inline(always)]
+    pub fn missed_in(&self, side: Side, slot: u32) -> u32 {
+        self.missed_by_line(side).as_flattened()[slot as usize] as u32
+    }
+
     #[inline]
     pub fn missed(&self, cells: &Cells) -> u64 {
         cells.ones() - self.covered.ones

@@ -81,8 +81,8 @@ impl Adaptive {
         }
         if self.challenge_credit > 0 {
             self.challenge(state, options, |mut challenge| challenge.run(uncovered, settled));
-        } else if let Some(line) = uncovered.and_then(|cell| grown_line(&state.cover, cell))
-            && !automatic
+        } else if !automatic
+            && let Some(line) = uncovered.and_then(|cell| grown_line(&state.cover, cell))
             && self.challenge_credit > -ADVANCE * effort
         {
             self.challenge(state, options, |mut challenge| challenge.run_for_line(line).map(|()| None));
@@ -115,7 +115,7 @@ impl Adaptive {
 /// beat a factor.
 #[inline(always)]
 fn grown_line(cover: &Cover, cell: Cell) -> Option<(Side, u32)> {
-    let [row, column] = Side::BOTH.map(|side| cover.missed_by_line(side).as_flattened()[cell[side] as usize]);
+    let [row, column] = Side::BOTH.map(|side| cover.missed_in(side, cell[side]));
     let (side, missed) = (if row >= column { Side::Rows } else { Side::Columns }, i64::from(row.max(column)));
     let as_a_factor = missed * i64::from(cover.costs().miss);
     ((missed % 16 == 0) & (as_a_factor * cover.rank() as i64 >= cover.saving() / 4)).then_some((side, cell[side]))

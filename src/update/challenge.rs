@@ -47,7 +47,7 @@ impl Challenge<'_> {
     /// A short challenge by one line, if its uncovered 1s alone would do.
     pub fn run_for_line(&mut self, (side, slot): (Side, u32)) -> Result<()> {
         self.cover.charge(self.cover.rank() as u64 / 2);
-        let missed = self.cover.missed_by_line(side).as_flattened()[slot as usize] as u32;
+        let missed = self.cover.missed_in(side, slot);
         if self.accepts_line(side, missed) { self.enter(Seed::whole(side, slot)) } else { Ok(()) }
     }
 
